@@ -1,0 +1,3 @@
+module github.com/sseprove/sseprove
+
+go 1.26

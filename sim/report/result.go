@@ -1,0 +1,173 @@
+// Package report holds the one result that every judging command returns, and its renderings.
+package report
+
+import "time"
+
+// Verdict is the answer of a command.
+type Verdict string
+
+// The verdicts. A search that was cut short is never Pass.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// ExitCode is the process exit code for the verdict.
+func (v Verdict) ExitCode() int {
+	switch v {
+	case Pass:
+		return 0
+	case Fail:
+		return 1
+	default:
+		return 3
+	}
+}
+
+// Result is what a command found. Any string in it may come from a user's code, server or trace.
+type Result struct {
+	Verdict Verdict `json:"verdict"`
+	// Command is the kind of work done: explore, check, replay, gate or probe.
+	Command string `json:"command"`
+	// Subject is what was judged: the reference, a fault, a target's name or a URL.
+	Subject string `json:"subject,omitempty"`
+	// File is the trace that was replayed.
+	File string `json:"file,omitempty"`
+
+	Seed        string        `json:"seed,omitempty"`
+	Runs        uint64        `json:"runs,omitempty"`
+	Steps       uint64        `json:"steps,omitempty"`
+	Digest      string        `json:"digest,omitempty"`
+	States      uint64        `json:"states,omitempty"`
+	Transitions uint64        `json:"transitions,omitempty"`
+	Elapsed     time.Duration `json:"-"`
+
+	// Covered says, a sentence each, exactly what was searched.
+	Covered []string `json:"covered,omitempty"`
+	// Held lists the properties that were exercised and never broken, with how often.
+	Held       []Count      `json:"held,omitempty"`
+	NotChecked []NotChecked `json:"not_checked"`
+	Violations []Violation  `json:"violations"`
+	// Hazards and Situations count how often each fired or was reached.
+	Hazards    []Count `json:"hazards,omitempty"`
+	Situations []Count `json:"situations,omitempty"`
+
+	// Reasons say why the result cannot be a pass even without a violation.
+	Reasons []string `json:"reasons,omitempty"`
+	// Notes are for the reader and do not affect the verdict.
+	Notes []string `json:"notes,omitempty"`
+	// Parts are the results that this one sums up: a folder's traces, the stages of the gate.
+	Parts []*Result `json:"parts,omitempty"`
+}
+
+// Count is a name and how often it occurred.
+type Count struct {
+	Name  string `json:"name"`
+	Count uint64 `json:"count"`
+}
+
+// NotChecked is a property about which the result says nothing.
+type NotChecked struct {
+	Property string `json:"property"`
+	Reason   string `json:"reason"`
+}
+
+// Violation is one broken property, with its counterexample.
+type Violation struct {
+	Property string `json:"property"`
+	// Promise is the property in one plain sentence.
+	Promise string `json:"promise,omitempty"`
+	Message string `json:"message"`
+	// Hazards are only those that the counterexample needs.
+	Hazards []string `json:"hazards"`
+	Steps   int      `json:"steps"`
+	// Trace is the path of the trace file, and Line the line of its breaking step.
+	Trace string `json:"trace,omitempty"`
+	Line  int    `json:"line,omitempty"`
+	// Reproduce is a shell command that shows the violation again.
+	Reproduce string `json:"reproduce,omitempty"`
+	Fix       string `json:"fix,omitempty"`
+	// Expected marks the violation that a fault's own trace must show. It fails nothing.
+	Expected bool `json:"expected,omitempty"`
+
+	Story []Step `json:"story,omitempty"`
+	// Shown and Log are the page's view and the server's log at the breaking step.
+	Shown string   `json:"shown,omitempty"`
+	Log   []string `json:"log,omitempty"`
+	// History is porcupine's own HTML view, for linearizable.
+	History string `json:"-"`
+}
+
+// Step is one line of a counterexample's story.
+type Step struct {
+	Text   string `json:"text"`
+	Hazard string `json:"hazard,omitempty"`
+	// Healing steps follow the trace, with no hazards. Loop steps repeat for ever.
+	Healing bool `json:"healing,omitempty"`
+	Loop    bool `json:"loop,omitempty"`
+	Breaks  bool `json:"breaks,omitempty"`
+
+	Arrows []Arrow `json:"-"`
+	// View is what the page shows after the step.
+	View string `json:"-"`
+	// Stored is how many entries of the violation's Log exist after the step,
+	// and Expired how many of those retention has removed.
+	Stored  int `json:"-"`
+	Expired int `json:"-"`
+}
+
+// Lane is a column of the sequence diagram.
+type Lane uint8
+
+// The lanes, from left to right.
+const (
+	PageLane Lane = iota
+	NetworkLane
+	ServerLane
+	LogLane
+)
+
+// Fate is what a hazard did to a message.
+type Fate string
+
+// The fates. The zero value is an ordinary message.
+const (
+	Lost       Fate = "lost"
+	Reordered  Fate = "reordered"
+	Duplicated Fate = "duplicated"
+	Injected   Fate = "injected"
+)
+
+// Arrow is a message between two lanes, or a remark on one lane when From equals To.
+type Arrow struct {
+	From, To Lane
+	Label    string
+	Fate     Fate
+}
+
+// Conclude sets the verdict from the findings. Having judged nothing is not a pass.
+func (r *Result) Conclude() *Result {
+	judged, failed, open := len(r.Held) > 0, false, len(r.Reasons) > 0
+	for _, v := range r.Violations {
+		judged = true
+		failed = failed || !v.Expected
+	}
+	for _, part := range r.Parts {
+		judged = true
+		failed = failed || part.Verdict == Fail
+		open = open || (part.Verdict != Fail && part.Verdict != Pass)
+	}
+	switch {
+	case failed:
+		r.Verdict = Fail
+	case open:
+		r.Verdict = Inconclusive
+	case !judged:
+		r.Verdict = Inconclusive
+		r.Reasons = append(r.Reasons, "nothing was judged")
+	default:
+		r.Verdict = Pass
+	}
+	return r
+}
