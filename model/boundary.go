@@ -1,0 +1,134 @@
+package model
+
+// Client is the boundary that the reference client, a hosted reducer and a page all share.
+type Client interface {
+	// Step hands over inputs that arrive together, and appends what the client does about them
+	// to out. A Mount input starts it afresh. An error means that the client could not be run.
+	Step(inputs []Input, out *Output) error
+}
+
+// Link names one of a page's open requests. The client picks a free one for each request.
+type Link uint8
+
+// MaxLinks is how many requests a page can have open.
+const MaxLinks = 8
+
+// InputKind says what happened to a client.
+type InputKind uint8
+
+// The kinds of input.
+const (
+	// Mount starts the page for User, with Key to submit with. After a reload, Ticket is set.
+	Mount InputKind = iota + 1
+	Unmount
+	Hide
+	Show
+	// Timer is the timer that the client set.
+	Timer
+	// GotReply brings Reply. The link is then free again, unless the reply opens a stream.
+	GotReply
+	// GotFrame brings Frame.
+	GotFrame
+	// GotCutFrame brings the start of Frame, up to Cut. Closed or Reset follows.
+	GotCutFrame
+	// Closed is a stream's clean end, and Reset a failed connection. The link is free again.
+	Closed
+	Reset
+	// Silence is the watchdog of a request. The link stays open until the client aborts it.
+	Silence
+)
+
+// Input is one thing that happens to a client.
+type Input struct {
+	Frame Frame
+	Reply Reply
+	Key   Text
+	// Now is the page's virtual time in milliseconds, for clients that have a clock.
+	Now      int64
+	Ticket   Ticket
+	Kind     InputKind
+	Link     Link
+	User     User
+	Spelling Spelling
+	Cut      CutPoint
+}
+
+// EffectKind says what a client does.
+type EffectKind uint8
+
+// The kinds of effect.
+const (
+	// Send opens Link with Request.
+	Send EffectKind = iota + 1
+	// Abort closes Link.
+	Abort
+	// SetTimer replaces the client's one timer with one that fires Delay after the step has settled.
+	// A client with many timers sets the earliest.
+	SetTimer
+	ClearTimer
+	// Render shows View.
+	Render
+)
+
+// Effect is one thing that a client does.
+type Effect struct {
+	Request Request
+	View    View
+	Delay   int32
+	Kind    EffectKind
+	Link    Link
+}
+
+// Output collects what a client did in one step.
+type Output struct {
+	Effects []Effect
+	// Thrown is an error that a reducer raised.
+	Thrown error
+	// Notes are remarks for the story, such as a page's uncaught errors.
+	Notes []string
+	// Elapsed is the virtual time, in milliseconds, that the step took to settle.
+	Elapsed int32
+}
+
+// Reset empties the output and keeps its room.
+func (o *Output) Reset() {
+	o.Effects, o.Elapsed = o.Effects[:0], 0
+	if o.Thrown != nil || o.Notes != nil {
+		o.Thrown, o.Notes = nil, nil
+	}
+}
+
+// Add appends an effect for the caller to fill in.
+func (o *Output) Add(kind EffectKind, link Link) *Effect {
+	o.Effects = append(o.Effects, Effect{})
+	effect := &o.Effects[len(o.Effects)-1]
+	effect.Kind, effect.Link = kind, link
+	return effect
+}
+
+// Fields is a set of the parts of a view.
+type Fields uint8
+
+// The parts of a view. One without HasStatus shows nothing yet.
+const (
+	HasStatus Fields = 1 << iota
+	HasCursor
+	HasItems
+	HasSyncing
+	HasConflict
+
+	AllFields = HasStatus | HasCursor | HasItems | HasSyncing | HasConflict
+)
+
+// View is what a page shows. Seq is its cursor. Parts that it does not have are zero.
+type View struct {
+	Snapshot
+	Has      Fields
+	Syncing  bool
+	Conflict bool
+}
+
+// Shows reports whether the parts that the view has, the cursor aside, are those of state.
+func (v *View) Shows(lists *Lists, state *Snapshot) bool {
+	return v.Status == state.Status && (v.Has&HasItems == 0 || v.Items == state.Items || lists.SameTexts(v.Items, state.Items))
+}

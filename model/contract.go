@@ -1,0 +1,150 @@
+// Package model is the review protocol: its vocabulary, a reference client and server, and
+// known wrong versions of both. Everything is a step function, with no I/O, clock or randomness.
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Status is a position in a Contract's table.
+type Status uint8
+
+const (
+	// Initial is the status of a new ticket.
+	Initial Status = 0
+	// UnknownStatus stands for any name that the table does not have.
+	UnknownStatus Status = 255
+	// MaxStatuses is the size limit of a table.
+	MaxStatuses = 32
+)
+
+// Timings of the protocol, in milliseconds.
+const (
+	RetryDelay        = 1000
+	HeartbeatInterval = 15_000
+	SilenceLimit      = 40_000
+)
+
+// Row is one line of the status table. A status with no row, or no moves, is a verdict.
+type Row struct {
+	Status    string
+	MayBecome []string
+}
+
+// Contract is what differs between services: the status table, and which parts of the API exist.
+type Contract struct {
+	// NoSnapshots and NoKeys describe an API without a snapshot route or idempotency keys.
+	NoSnapshots, NoKeys bool
+
+	names    []string
+	moves    [MaxStatuses]uint32
+	verdicts uint32
+}
+
+// DefaultContract returns the contract of the review protocol itself.
+func DefaultContract() *Contract {
+	contract, err := NewContract([]Row{
+		{"PENDING", []string{"REVIEW", "APPROVED", "REJECTED", "CANCELED"}},
+		{"REVIEW", []string{"APPROVED", "REJECTED", "CANCELED"}},
+	})
+	if err != nil {
+		panic(err)
+	}
+	return contract
+}
+
+// NewContract builds a contract from a status table, whose first row is the initial status.
+func NewContract(table []Row) (*Contract, error) {
+	if len(table) == 0 || len(table[0].MayBecome) == 0 {
+		return nil, errors.New("the first status is the initial one, and needs a status that it may become")
+	}
+	c := &Contract{}
+	for _, row := range table {
+		for _, name := range append([]string{row.Status}, row.MayBecome...) {
+			if name == "" {
+				return nil, errors.New("a status needs a name")
+			}
+			if !slices.Contains(c.names, name) {
+				c.names = append(c.names, name)
+			}
+			if len(c.names) > MaxStatuses {
+				return nil, fmt.Errorf("more than %d statuses", MaxStatuses)
+			}
+		}
+		for _, next := range row.MayBecome {
+			c.moves[c.Status(row.Status)] |= 1 << c.Status(next)
+		}
+	}
+	for s := range c.names {
+		if c.moves[s] == 0 {
+			c.verdicts |= 1 << s
+		}
+	}
+	for s, name := range c.names {
+		if !c.Terminal(Status(s)) && c.TowardVerdict(Status(s)) == UnknownStatus {
+			return nil, fmt.Errorf("no verdict can be reached from %q; a verdict is a status with no moves", name)
+		}
+	}
+	return c, nil
+}
+
+// Names lists the statuses; a Status is an index into it.
+func (c *Contract) Names() []string { return c.names }
+
+// Name is the name of a status.
+func (c *Contract) Name(s Status) string {
+	if int(s) >= len(c.names) {
+		return "NO_SUCH_STATUS"
+	}
+	return c.names[s]
+}
+
+// Status finds a status by name, or returns UnknownStatus.
+func (c *Contract) Status(name string) Status {
+	if i := slices.Index(c.names, name); i >= 0 {
+		return Status(i)
+	}
+	return UnknownStatus
+}
+
+// Terminal reports whether s is a verdict.
+func (c *Contract) Terminal(s Status) bool { return c.verdicts>>s&1 != 0 }
+
+// Verdicts is the set of terminal statuses, one bit each.
+func (c *Contract) Verdicts() uint32 { return c.verdicts }
+
+// Moves is the set of statuses that s may become, one bit each.
+func (c *Contract) Moves(s Status) uint32 {
+	if s >= MaxStatuses {
+		return 0
+	}
+	return c.moves[s]
+}
+
+// TowardVerdict is the first move of a shortest way from s to a verdict, or UnknownStatus.
+func (c *Contract) TowardVerdict(s Status) Status {
+	near := c.verdicts
+	for range c.names {
+		wider := near
+		for next := range c.names {
+			if (c.moves[s]&near)>>next&1 != 0 {
+				return Status(next)
+			}
+			if c.moves[next]&near != 0 {
+				wider |= 1 << next
+			}
+		}
+		near = wider
+	}
+	return UnknownStatus
+}
+
+// Allows reports whether the table lets an event follow a status.
+func (c *Contract) Allows(s Status, e *Event) bool {
+	if e.Kind == StatusEvent {
+		return c.Moves(s)>>e.Status&1 != 0
+	}
+	return !c.Terminal(s)
+}

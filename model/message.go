@@ -1,0 +1,118 @@
+package model
+
+// RequestKind is a route that a page may call.
+type RequestKind uint8
+
+// The kinds of request. The zero value is no request.
+const (
+	SubmitRequest RequestKind = iota + 1
+	// SubmitStreamRequest is a submit whose reply is the ticket's stream.
+	SubmitStreamRequest
+	StreamRequest
+	SnapshotRequest
+)
+
+// Submits reports whether the request creates a ticket.
+func (k RequestKind) Submits() bool { return k == SubmitRequest || k == SubmitStreamRequest }
+
+// Streams reports whether the request is answered with a stream.
+func (k RequestKind) Streams() bool { return k == StreamRequest || k == SubmitStreamRequest }
+
+// BadCursor is a cursor that is not a whole number in range.
+const BadCursor Seq = -1
+
+// Request is a page's call to the server.
+type Request struct {
+	// Key is a submit's idempotency key, if it has one.
+	Key    Text
+	Ticket Ticket
+	// Cursor is where a stream resumes: 0 unless HasCursor.
+	Cursor    Seq
+	Kind      RequestKind
+	User      User
+	HasCursor bool
+	// Automatic marks a reconnect that EventSource made by itself.
+	Automatic bool
+	// Watchdog asks for a Silence input when nothing arrives for SilenceLimit.
+	Watchdog   bool
+	TokenInURL bool
+}
+
+// Code is an HTTP status code.
+type Code uint16
+
+// The codes that the protocol uses.
+const (
+	OK           Code = 200
+	Accepted     Code = 202
+	NoContent    Code = 204
+	BadRequest   Code = 400
+	Unauthorized Code = 401
+	NotFound     Code = 404
+	NotAllowed   Code = 409
+	BadGateway   Code = 502
+	Unavailable  Code = 503
+)
+
+// Success reports whether the code is a 2xx.
+func (c Code) Success() bool { return c/100 == 2 }
+
+// Reply answers a request: all of the answer, or the headers of a stream.
+type Reply struct {
+	// Snapshot is the body of a successful submit or snapshot request. In the reply to a
+	// SubmitStreamRequest it is the stream's first frame, which names the ticket.
+	Snapshot Snapshot
+	Code     Code
+}
+
+// FrameKind says what a frame of a stream carries.
+type FrameKind uint8
+
+// The kinds of frame. The zero value is no frame.
+const (
+	// EventFrame carries an event, with its seq as the id.
+	EventFrame FrameKind = iota + 1
+	// StrayFrame carries another ticket's event, or one with an unknown status, and has no id.
+	StrayFrame
+	// GarbledFrame has no id, and data that is not JSON.
+	GarbledFrame
+	// ExpiredFrame is snapshot-required.
+	ExpiredFrame
+	// CommentFrame is a heartbeat.
+	CommentFrame
+)
+
+// Frame is one unit of a stream.
+type Frame struct {
+	Event Event
+	Kind  FrameKind
+}
+
+// Spelling is one of the legal ways to write a stream as bytes. Only clients that read bytes notice it.
+type Spelling uint8
+
+// The spellings. The zero value is the server's own: LF, and one frame a read.
+const (
+	Bytewise Spelling = iota + 1
+	CRLF
+	CRLFBytewise
+	CR
+	BOM
+	Multiline
+	Huge
+	// Coalesced puts all the frames in flight into one read.
+	Coalesced
+)
+
+// SpellingNames names the spellings from Bytewise on.
+var SpellingNames = []string{"bytewise", "crlf", "crlf-bytewise", "cr", "bom", "multiline", "huge", "coalesced"}
+
+// CutPoint is where in a frame a stream was cut.
+type CutPoint uint8
+
+// The places where a frame is cut. The id line is complete at all of them.
+const (
+	AfterID CutPoint = iota
+	WithinData
+	BeforeBlankLine
+)
