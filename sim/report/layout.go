@@ -1,0 +1,152 @@
+package report
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
+	"golang.org/x/term"
+)
+
+const (
+	widest    = 100
+	narrowest = 40
+)
+
+// terminalWidth is the width of w, and whether w is a terminal that takes escape codes.
+func terminalWidth(w io.Writer, getenv func(string) string) (int, bool) {
+	file, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) || getenv("TERM") == "dumb" {
+		return widest, false
+	}
+	if _, err := termenv.EnableVirtualTerminalProcessing(termenv.NewOutput(file, termenv.WithProfile(termenv.ANSI))); err != nil {
+		return widest, false
+	}
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		return width, true
+	}
+	return widest, true
+}
+
+// The styles use the terminal's own palette, so that they suit its theme.
+var (
+	unstyled ansi.Style
+	bold     = ansi.Style{}.Bold()
+	faint    = ansi.Style{}.Faint()
+	good     = ansi.Style{}.Bold().ForegroundColor(ansi.Green)
+	bad      = ansi.Style{}.Bold().ForegroundColor(ansi.Red)
+	warning  = ansi.Style{}.ForegroundColor(ansi.Yellow)
+	typed    = ansi.Style{}.ForegroundColor(ansi.Cyan)
+)
+
+// layout sets lines of text. What it is given has been through visible already.
+type layout struct {
+	out    strings.Builder
+	width  int
+	colour bool
+}
+
+func (l *layout) String() string { return defuse(l.out.String()) }
+
+func (l *layout) paint(style ansi.Style, s string) string {
+	if !l.colour || len(style) == 0 || s == "" {
+		return s
+	}
+	return style.Styled(s)
+}
+
+// line writes s unbroken, as paths and commands must be to be copied.
+func (l *layout) line(s string) {
+	l.out.WriteString(strings.TrimRight(s, " "))
+	l.out.WriteByte('\n')
+}
+
+// gap leaves one blank line.
+func (l *layout) gap() {
+	if text := l.out.String(); text != "" && !strings.HasSuffix(text, "\n\n") {
+		l.line("")
+	}
+}
+
+// flow writes unbreakable pieces after lead, and continues under the first of them.
+func (l *layout) flow(lead, separator string, pieces []string) {
+	margin := ansi.StringWidth(lead)
+	current, used := lead, margin
+	for i, piece := range pieces {
+		width := ansi.StringWidth(piece)
+		switch {
+		case i == 0:
+		case used+len(separator)+width >= l.width:
+			l.line(current + separator)
+			current, used = strings.Repeat(" ", margin), margin
+		default:
+			current, used = current+separator, used+len(separator)
+		}
+		current, used = current+piece, used+width
+	}
+	l.line(current)
+}
+
+// prose wraps text at spaces only, since the names of properties hold hyphens.
+// The tags follow its last word, each in one piece.
+func (l *layout) prose(lead string, style ansi.Style, text string, tags ...string) {
+	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
+	for i, line := range lines {
+		words := strings.Split(line, " ")
+		for j, word := range words {
+			words[j] = l.paint(style, word)
+		}
+		if i == len(lines)-1 {
+			words = append(words, tags...)
+		}
+		l.flow(lead, " ", words)
+		lead = under(lead)
+	}
+}
+
+// grid sets counts in as many columns as fit, to be read downwards.
+func (l *layout) grid(lead string, counts []Count) {
+	const gutter = "    "
+	for rows := 1; ; rows++ {
+		lines := make([]string, rows)
+		for first := 0; first < len(counts); first += rows {
+			for i, cell := range l.column(counts[first:min(first+rows, len(counts))]) {
+				if first > 0 {
+					cell = gutter + cell
+				}
+				lines[i] += cell
+			}
+		}
+		if rows >= len(counts) || ansi.StringWidth(lead+lines[0]) <= l.width {
+			for _, line := range lines {
+				l.line(lead + line)
+			}
+			return
+		}
+	}
+}
+
+func (l *layout) column(counts []Count) []string {
+	cells, width := make([]string, len(counts)), 0
+	for i, c := range counts {
+		cells[i] = shortLine(c.Name)
+		width = max(width, ansi.StringWidth(cells[i])+2+len(number(c.Count)))
+	}
+	for i, c := range counts {
+		style := faint
+		if c.Count == 0 {
+			style = warning
+		}
+		cells[i] = pad(cells[i], width-len(number(c.Count))) + l.paint(style, number(c.Count))
+	}
+	return cells
+}
+
+func pad(s string, width int) string {
+	return s + strings.Repeat(" ", max(0, width-ansi.StringWidth(s)))
+}
+
+// under is the blank space that s takes up.
+func under(s string) string { return pad("", ansi.StringWidth(s)) }

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A story of up to wholeStory steps is told whole. A longer one keeps its start,
+// and the steps that lead up to its end and to each breaking step.
+const (
+	wholeStory = 60
+	storyStart = 12
+	storyLead  = 20
+	wholeLog   = 16
+)
+
+func (l *layout) counterexample(c *counterexample) {
+	for _, v := range c.violations {
+		l.gap()
+		l.line(l.paint(bad, v.headline()))
+		l.field("Promise", paragraph(v.Promise))
+		l.field("Problem", paragraph(v.Message))
+		l.field("Fix", paragraph(v.Fix))
+	}
+	l.story(c)
+	l.endings(c)
+	l.gap()
+	if place := c.place(); place != "" {
+		l.line(l.label("Trace") + place)
+	}
+	for _, command := range c.commands() {
+		l.line(l.label("Reproduce") + l.paint(typed, command))
+	}
+}
+
+func (l *layout) label(name string) string { return "  " + l.paint(faint, pad(name, 12)) }
+
+func (l *layout) field(name, value string) {
+	if value != "" {
+		l.prose(l.label(name), unstyled, value)
+	}
+}
+
+func (l *layout) story(c *counterexample) {
+	if len(c.story) == 0 {
+		return
+	}
+	l.gap()
+	l.prose("  ", bold, c.caption()+":")
+	digits := len(fmt.Sprint(len(c.story)))
+	aside := strings.Repeat(" ", digits+6)
+	told, skipped := c.worthTelling(), 0
+	for i, step := range c.story {
+		if !told[i] {
+			skipped++
+			continue
+		}
+		if skipped > 0 {
+			l.prose(aside, faint, "… "+plural(skipped, "step")+" left out; --html and --json have them all …")
+			skipped = 0
+		}
+		if turn := c.turn(i); turn != "" {
+			l.prose(aside, faint, "-- "+turn+" --")
+		}
+		mark, style, tags := " ", unstyled, []string(nil)
+		if step.Hazard != "" {
+			mark, style = "!", warning
+			tags = append(tags, l.paint(warning, "[hazard: "+shortLine(step.Hazard)+"]"))
+		}
+		if broken := c.breaks[i]; len(broken) > 0 {
+			mark, style = ">", bad
+			tags = append(tags, l.paint(bad, "<- breaks "+strings.Join(broken, ", ")))
+		}
+		l.prose(fmt.Sprintf("  %s %*d. ", l.paint(style, mark), digits, i+1), style, shortLine(step.Text), tags...)
+	}
+}
+
+func (c *counterexample) worthTelling() []bool {
+	told := make([]bool, len(c.story))
+	last := len(told) - 1
+	for i, lead := last, 0; i >= 0; i-- {
+		if i == last || len(c.breaks[i]) > 0 {
+			lead = storyLead
+		}
+		told[i] = len(told) <= wholeStory || i < storyStart || lead > 0 || c.turn(i) != ""
+		lead--
+	}
+	return told
+}
+
+// endings says what was shown and what the log held, once for each state in which something broke.
+func (l *layout) endings(c *counterexample) {
+	var endings [][]Violation
+	for _, v := range c.violations {
+		i := slices.IndexFunc(endings, func(e []Violation) bool { return e[0].Shown == v.Shown && slices.Equal(e[0].Log, v.Log) })
+		if i >= 0 {
+			endings[i] = append(endings[i], v)
+		} else if v.Shown != "" || len(v.Log) > 0 {
+			endings = append(endings, []Violation{v})
+		}
+	}
+	for _, ending := range endings {
+		l.gap()
+		if len(endings) > 1 {
+			l.prose("  ", bold, "When "+strings.Join(properties(ending), ", ")+" broke:")
+		}
+		l.field("Page shows", shortLine(ending[0].Shown))
+		l.log(ending[0].Log)
+	}
+}
+
+func (l *layout) log(entries []string) {
+	lead := l.label("Log holds")
+	if len(entries) == 0 {
+		l.line(lead + "no events")
+	}
+	if extra := len(entries) - wholeLog; extra > 1 {
+		entries = slices.Concat(entries[:wholeLog/2], []string{"… " + number(extra) + " more …"}, entries[wholeLog/2+extra:])
+	}
+	for _, entry := range entries {
+		l.prose(lead, unstyled, shortLine(entry))
+		lead = under(lead)
+	}
+}

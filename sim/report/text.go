@@ -1,0 +1,152 @@
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+// listedParts is the most passing parts that a nested result lists. Beyond it they are only counted.
+const listedParts = 8
+
+// text renders r for a terminal or a log.
+func text(r *Result, width int, colour bool) string {
+	l := &layout{width: max(narrowest, min(width, widest)), colour: colour}
+	r = r.sole()
+	l.verdict(r)
+	if len(r.Parts) > 0 {
+		l.gap()
+		l.parts("  ", r)
+	}
+	l.findings(r, r.Violations)
+	told := len(r.Violations) > 0
+	for _, part := range r.Parts {
+		part.walk(func(part *Result) {
+			if part.Verdict != Pass && len(part.Reasons)+len(part.Violations) > 0 {
+				l.gap()
+				l.verdict(part)
+				l.findings(part, part.Violations)
+				told = true
+			}
+		})
+	}
+	l.coverage(r)
+	if r.Verdict != Pass && told {
+		// After a story the first line has scrolled away.
+		l.gap()
+		l.headline(r)
+	}
+	return l.String()
+}
+
+// findingsText is the part of the text that says why r did not pass.
+func findingsText(r *Result, violations []Violation) string {
+	l := &layout{width: widest}
+	l.findings(r, violations)
+	return l.String()
+}
+
+func (l *layout) badge(v Verdict) string {
+	switch v {
+	case Pass:
+		return l.paint(good, v.word())
+	case Fail:
+		return l.paint(bad, v.word())
+	}
+	return l.paint(warning.Bold(), v.word())
+}
+
+func (l *layout) headline(r *Result) {
+	title := r.fullTitle()
+	if finding := r.finding(); finding != "" {
+		title += ": " + finding
+	}
+	l.prose(l.badge(r.Verdict)+"  ", bold, title)
+}
+
+func (l *layout) verdict(r *Result) {
+	l.headline(r)
+	if facts := r.facts(); len(facts) > 0 {
+		l.flow(under(r.Verdict.word()+"  "), ", ", facts)
+	}
+}
+
+func (l *layout) parts(indent string, r *Result) {
+	nested := indent != "  "
+	for _, part := range r.Parts {
+		if nested && len(r.Parts) > listedParts && part.Verdict == Pass && len(part.Notes) == 0 {
+			continue
+		}
+		details := []string{part.finding()}
+		if part.File == "" {
+			details = append(details, part.effort()...)
+		}
+		details = slices.DeleteFunc(details, func(s string) bool { return s == "" })
+		lead := indent + l.badge(part.Verdict) + "  "
+		l.line(lead + part.title() + "  " + l.paint(faint, strings.Join(details, ", ")))
+		for _, note := range part.Notes {
+			l.prose(under(lead), faint, paragraph(note))
+		}
+		// One trace exercises few properties, which is no news. A whole search that misses one is.
+		if part.File == "" && len(part.NotChecked) > 0 {
+			var names []string
+			for _, n := range part.NotChecked {
+				names = append(names, shortLine(n.Property))
+			}
+			l.flow(under(lead)+l.paint(warning, "not checked: "), ", ", names)
+		}
+		l.parts(indent+"  ", part)
+	}
+}
+
+func (l *layout) findings(r *Result, violations []Violation) {
+	l.sentences("Why this is not a pass", r.Reasons)
+	for _, c := range counterexamples(violations) {
+		l.counterexample(c)
+	}
+}
+
+func (l *layout) coverage(r *Result) {
+	l.sentences("Covered", r.Covered)
+	// Beside a story, counts are noise: what matters is the story and what is still unknown.
+	counted := r.Verdict != Fail && len(r.Violations) == 0
+	if counted && r.Verdict == Pass {
+		l.counts("Held", "times put to the test", r.Held)
+	} else if counted {
+		l.counts("Not broken so far", "times put to the test", r.Held)
+	}
+	if groups := byReason(r.unchecked()); len(groups) > 0 {
+		l.heading("Not checked", "this result says nothing about these")
+		for _, g := range groups {
+			l.prose("  - ", unstyled, strings.Join(g.Properties, ", ")+": "+g.Reason)
+		}
+	}
+	if counted {
+		l.counts("Hazards", "times each was made to happen", r.Hazards)
+		l.counts("Situations", "times each was reached", r.Situations)
+	}
+	l.sentences("Notes", r.Notes)
+}
+
+func (l *layout) heading(title, gloss string) {
+	l.gap()
+	if gloss != "" {
+		gloss = " " + l.paint(faint, "("+gloss+")")
+	}
+	l.line(l.paint(bold, title) + gloss)
+}
+
+func (l *layout) sentences(title string, sentences []string) {
+	if len(sentences) > 0 {
+		l.heading(title, "")
+	}
+	for _, sentence := range sentences {
+		l.prose("  - ", unstyled, paragraph(sentence))
+	}
+}
+
+func (l *layout) counts(title, gloss string, counts []Count) {
+	if len(counts) > 0 {
+		l.heading(title, gloss)
+		l.grid("  ", counts)
+	}
+}
