@@ -1,6 +1,8 @@
 package sse
 
 import (
+	"cmp"
+	"mime"
 	"strings"
 	"time"
 )
@@ -8,11 +10,11 @@ import (
 // MediaType is the content type of a stream.
 const MediaType = "text/event-stream"
 
-// IsStream reports whether a Content-Type header names an event stream.
-// Browsers ignore malformed parameters, which mime.ParseMediaType does not.
+// IsStream reports whether a browser takes a Content-Type header for an event stream's.
+// Chromium ignores malformed parameters, and, unlike the standard, refuses another charset.
 func IsStream(contentType string) bool {
-	essence, _, _ := strings.Cut(contentType, ";")
-	return strings.EqualFold(strings.Trim(essence, " \t"), MediaType)
+	essence, parameters, _ := mime.ParseMediaType(contentType)
+	return essence == MediaType && strings.EqualFold(cmp.Or(parameters["charset"], "utf-8"), "utf-8")
 }
 
 // ReadyState has the values of EventSource.readyState.
