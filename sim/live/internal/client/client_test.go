@@ -1,0 +1,137 @@
+package client
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+)
+
+func newClient(t *testing.T, address string, headers ...string) *Client {
+	t.Helper()
+	c, err := New(Config{URL: address, Headers: headers, Limits: Limits{Connections: 1, Requests: 8, Bytes: 1 << 20}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	return c
+}
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func fetch(c *Client, r Request) (string, error) {
+	response, err := c.Do(context.Background(), r)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	return string(text), err
+}
+
+func TestSendsWhatItWasGiven(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		io.WriteString(w, strings.Join([]string{r.RequestURI, r.Host, r.Header.Get("A"), r.Header.Get("B"), r.Header.Get("Authorization")}, " "))
+	})
+	t.Setenv(HeadersVariable, "\ufeffa: env \r\n\r\nB: env\r\n")
+	c := newClient(t, strings.Replace(address, "//", "//u:p@", 1)+"/v1/?z=1&after=0&a=%7e", WithEnvironment([]string{"b:flag", "Host: app.test"})...)
+	got, err := fetch(c, Request{Path: "/x%2Fy?k=v", Query: url.Values{"after": {"9"}}})
+	if want := "/v1/x%2Fy?z=1&a=%7e&k=v&after=9 app.test env flag Basic dTpw"; got != want || err != nil {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestBadInputIsRefusedUnquoted(t *testing.T) {
+	for _, config := range []Config{
+		{URL: "localhost:1/?token=hunter2"},
+		{URL: "ftp://localhost/hunter2"},
+		{URL: "http://u:hunter2@local host/"},
+		{URL: "http://localhost", Headers: []string{"Bearer hunter2"}},
+		{URL: "http://localhost", Headers: []string{"A: hunter2\x00"}},
+	} {
+		if _, err := New(config); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%+v: got %v", config, err)
+		}
+	}
+}
+
+func TestStaysOnItsOrigin(t *testing.T) {
+	other := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("another origin got a request") })
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if to, ok := map[string]string{"/away": other, "/near": "/here", "/loop": "/loop"}[r.URL.Path]; ok {
+			http.Redirect(w, r, to, http.StatusFound)
+		}
+	})
+	for path, want := range map[string]string{"/away": "only to the origin", "/loop": "more than 5 times", "/near": "", other: "", other[len("http:"):]: ""} {
+		if _, err := fetch(newClient(t, address), Request{Path: path}); (err == nil) != (want == "") || (err != nil && !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+	}
+}
+
+func TestVerifiesTLS(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	if _, err := fetch(newClient(t, server.URL), Request{}); err == nil || !strings.Contains(err.Error(), "certificate") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/large" {
+			w.Header().Set("Content-Encoding", "gzip")
+			zipped := gzip.NewWriter(w)
+			zipped.Write(make([]byte, 8<<20))
+			zipped.Close()
+		}
+	})
+	if text, err := fetch(newClient(t, address), Request{Path: "/large"}); !errors.Is(err, ErrLimit) || len(text) > 2<<20 {
+		t.Errorf("read %d bytes, %v", len(text), err)
+	}
+
+	c := newClient(t, address)
+	held, err := c.Do(t.Context(), Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := c.Do(ctx, Request{}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a second connection: got %v", err)
+	}
+	held.Body.Close()
+	for n := 2; n <= 9; n++ {
+		if _, err := fetch(c, Request{}); errors.Is(err, ErrLimit) != (n == 9) {
+			t.Errorf("request %d: got %v", n, err)
+		}
+	}
+}
+
+func TestPrintsNoCredential(t *testing.T) {
+	c := newClient(t, "http://name:pass%2Fword@localhost/e?stream=a&access_token=q%2Bs1&x=0123456789abcdef&y=1",
+		"Authorization: Bearer hunter2", "Cookie: a=crumb1; b=crumb2", "Origin: http://app.test")
+	for got, want := range map[string]string{
+		c.URL(): "http://localhost/e?stream=a&access_token=[redacted]&x=[redacted]&y=1",
+		c.Redact("hunter2 crumb1 crumb2 q+s1 q%2Bs1 pass/word"): strings.TrimSpace(strings.Repeat("[redacted] ", 6)),
+		c.Curl(Request{Header: http.Header{"Last-Event-ID": {"it's hunter2"}}}): `curl -sSNig -H 'Authorization: '"$SECRET_AUTHORIZATION" -H 'Cookie: '"$SECRET_COOKIE"` +
+			` -H 'Last-Event-ID: it'"'"'s [redacted]' -H 'Origin: http://app.test' 'http://localhost/e?stream=a&access_token='"$SECRET_ACCESS_TOKEN"'&x='"$SECRET_X"'&y=1'`,
+	} {
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package client
+
+import (
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+var notInVariable = regexp.MustCompile(`[^A-Z0-9]`)
+
+// Curl is a POSIX shell command that repeats the request. Each credential is a variable,
+// such as $SECRET_AUTHORIZATION for the value of that header.
+func (c *Client) Curl(r Request, options ...string) string {
+	words := append([]string{"curl", "-sSNig"}, options...)
+	if r.Method != "" && r.Method != http.MethodGet {
+		words = append(words, "-X", shellescape.Quote(r.Method))
+	}
+	header, own := c.headerOf(r), canonical(r.Header)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		spelled := strings.Replace(name, "Last-Event-Id", "Last-Event-ID", 1) + ": "
+		switch {
+		case name == "Accept-Encoding" && header.Get(name) == "gzip":
+			words = append(words, "--compressed", "-H", shellescape.Quote(spelled+"gzip"))
+		case own[name] == nil && secretHeader(name):
+			words = append(words, "-H", shellescape.Quote(spelled)+variable(name))
+		case own[name] == nil:
+			words = append(words, "-H", shellescape.Quote(spelled+header.Get(name)))
+		default:
+			words = append(words, "-H", shellescape.Quote(spelled+c.Redact(header.Get(name))))
+		}
+	}
+	if len(r.Body) > 0 {
+		words = append(words, "--data-raw", shellescape.Quote(c.Redact(string(r.Body))))
+	}
+	return strings.Join(append(words, c.spellURL(r, shellescape.Quote, variable)), " ")
+}
+
+func variable(name string) string {
+	return `"$SECRET_` + notInVariable.ReplaceAllString(strings.ToUpper(name), "_") + `"`
+}
