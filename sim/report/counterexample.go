@@ -75,7 +75,7 @@ func (c *counterexample) place() string {
 func (c *counterexample) caption() string {
 	caption := "How it happens, in " + plural(len(c.story), "step")
 	if hazards := c.distinct(func(v Violation) []string { return v.Hazards }); len(hazards) > 0 {
-		caption += ", under " + strings.Join(hazards, " and ")
+		caption += " (needs: " + strings.Join(hazards, ", ") + ")"
 	}
 	return caption
 }
@@ -88,9 +88,9 @@ func (c *counterexample) turn(i int) string {
 	}
 	switch step := c.story[i]; {
 	case step.Loop && !before.Loop:
-		return "From here, these steps repeat for ever"
+		return "From here on, these steps repeat for ever"
 	case step.Healing && !before.Healing && !step.Loop:
-		return "From here, the network and the server behave"
+		return "From here on, no more hazards"
 	}
 	return ""
 }

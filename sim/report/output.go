@@ -25,7 +25,7 @@ func (o Output) Write(r *Result) error {
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
-	return errors.Join(o.print(r), save(o.JUnit, junit, r), o.tellGitHub(r))
+	return errors.Join(o.print(r), save(o.JUnit, junit, r), save(o.HTML, page, r), o.tellGitHub(r))
 }
 
 func (o Output) print(r *Result) (err error) {

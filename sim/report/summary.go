@@ -105,10 +105,11 @@ func (r *Result) fullTitle() string {
 
 // finding is the verdict's cause in a few words.
 func (r *Result) finding() string {
-	if broken := properties(r.failures()); len(broken) > 0 {
-		return "breaks " + strings.Join(broken, ", ")
-	}
-	switch {
+	switch broken := strings.Join(properties(r.failures()), ", "); {
+	case broken != "" && len(r.Parts) > 0:
+		return "breaks " + broken + " (" + r.tally() + ")"
+	case broken != "":
+		return "breaks " + broken
 	case len(r.Parts) > 0:
 		return r.tally()
 	case r.Verdict != Pass:

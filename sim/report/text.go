@@ -82,7 +82,11 @@ func (l *layout) parts(indent string, r *Result) {
 		}
 		details = slices.DeleteFunc(details, func(s string) bool { return s == "" })
 		lead := indent + l.badge(part.Verdict) + "  "
-		l.line(lead + part.title() + "  " + l.paint(faint, strings.Join(details, ", ")))
+		title := part.title()
+		if len(details) > 0 {
+			title += l.paint(faint, ": "+strings.Join(details, ", "))
+		}
+		l.line(lead + title)
 		for _, note := range part.Notes {
 			l.prose(under(lead), faint, paragraph(note))
 		}

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"bytes"
+	_ "embed"
+	"html/template"
+	"slices"
+	"strings"
+)
+
+var (
+	//go:embed page/report.html
+	pageSource string
+	//go:embed page/report.css
+	pageStyle string
+	//go:embed page/report.js
+	pageScript string
+)
+
+// htmlPage is what the template shows. html/template escapes every string in it.
+type htmlPage struct {
+	htmlPart
+	Style  template.CSS
+	Script template.JS
+	// Broken links each broken property to its first counterexample.
+	Broken          []htmlLink
+	Counterexamples []htmlCounterexample
+}
+
+type htmlLink struct {
+	Property string
+	Target   int
+}
+
+type htmlPart struct {
+	*Result
+	Word, Title, Finding, Facts string
+	// Story is the number of the part's first counterexample, or 0.
+	Story     int
+	Held      []Count
+	Unchecked []uncheckedGroup
+	Parts     []htmlPart
+}
+
+// page renders r as one file that needs no network.
+func page(r *Result) ([]byte, error) {
+	t, err := template.New("report").Funcs(template.FuncMap{
+		"line": shortLine, "paragraph": paragraph, "number": number[uint64], "join": strings.Join,
+	}).Parse(pageSource)
+	if err != nil {
+		return nil, err
+	}
+	r = r.sole()
+	p := &htmlPage{Style: template.CSS(pageStyle), Script: template.JS(pageScript)}
+	p.htmlPart = p.add(r, true)
+	p.Title = r.fullTitle()
+	var out bytes.Buffer
+	err = t.Execute(&out, p)
+	return out.Bytes(), err
+}
+
+// add describes r, and puts its stories on the page if it is the whole result or did not pass.
+func (p *htmlPage) add(r *Result, whole bool) htmlPart {
+	part := htmlPart{
+		Result: r, Word: r.Verdict.word(), Title: r.title(), Finding: r.finding(), Facts: strings.Join(r.facts(), " · "),
+	}
+	if whole || r.File == "" {
+		part.Held, part.Unchecked = r.held(), byReason(r.unchecked())
+	}
+	if (whole || r.Verdict != Pass) && len(r.Violations) > 0 {
+		part.Story = len(p.Counterexamples) + 1
+		for _, c := range counterexamples(r.Violations) {
+			shown := newHTMLCounterexample(c, len(p.Counterexamples)+1)
+			if !whole {
+				shown.Origin = r.fullTitle()
+			}
+			p.Counterexamples = append(p.Counterexamples, shown)
+			p.link(properties(c.violations), shown.Number)
+		}
+	}
+	for _, child := range r.Parts {
+		part.Parts = append(part.Parts, p.add(child, false))
+	}
+	return part
+}
+
+func (p *htmlPage) link(broken []string, target int) {
+	for _, property := range broken {
+		if !slices.ContainsFunc(p.Broken, func(l htmlLink) bool { return l.Property == property }) {
+			p.Broken = append(p.Broken, htmlLink{property, target})
+		}
+	}
+}
+
+// held sums what held in r and its parts, leaving out what failed in any of them.
+func (r *Result) held() []Count {
+	var sums []Count
+	r.walk(func(part *Result) {
+		for _, c := range part.Held {
+			if i := slices.IndexFunc(sums, func(sum Count) bool { return sum.Name == c.Name }); i >= 0 {
+				sums[i].Count += c.Count
+			} else {
+				sums = append(sums, c)
+			}
+		}
+	})
+	broken := properties(r.failures())
+	return slices.DeleteFunc(sums, func(c Count) bool { return slices.Contains(broken, shortLine(c.Name)) })
+}

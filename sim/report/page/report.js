@@ -1,0 +1,99 @@
+// @ts-check
+// Steps through each counterexample. The page is complete without this script, which never writes HTML.
+(() => {
+  /** @typedef {'previous' | 'next' | 'back' | 'forward' | 'first' | 'last' | 'breaking'} Move */
+
+  /** @type {Record<string, Move | undefined>} */
+  const keysAnywhere = { ArrowLeft: 'previous', ArrowRight: 'next', k: 'previous', j: 'next', b: 'breaking' }
+  /** These scroll the page, unless a diagram has the focus. @type {Record<string, Move | undefined>} */
+  const keysInDiagram = {
+    ArrowUp: 'previous', ArrowDown: 'next', PageUp: 'back', PageDown: 'forward', Home: 'first', End: 'last',
+  }
+  const stride = 10
+
+  /** @type {(root: ParentNode, selector: string) => HTMLElement[]} */
+  const all = (root, selector) => Array.from(/** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(selector)))
+
+  class Story {
+    /** @param {HTMLElement} root */
+    constructor(root) {
+      this.root = root
+      this.diagram = all(root, '.diagram')[0]
+      this.panel = all(root, '.state')[0]
+      this.steps = all(root, '.step')
+      this.entries = all(root, '.log li')
+      this.breaking = this.steps.flatMap((step, i) => (step.classList.contains('breaks') ? [i] : []))
+      this.at = 0
+      this.diagram.addEventListener('click', (event) => {
+        const step = /** @type {Element} */ (event.target).closest('.step')
+        if (step instanceof HTMLElement) this.select(this.steps.indexOf(step))
+      })
+      for (const button of this.panel.querySelectorAll('button')) {
+        button.addEventListener('click', () => this.move(/** @type {Move} */ (button.value)))
+      }
+      this.select(this.breaking[0] ?? 0)
+    }
+
+    /** @param {Move} move */
+    move(move) {
+      const { at } = this
+      const last = this.steps.length - 1
+      const breaking = this.breaking.find((i) => i > at) ?? this.breaking[0] ?? at
+      const to = { previous: at - 1, next: at + 1, back: at - stride, forward: at + stride, first: 0, last, breaking }[move]
+      this.select(Math.max(0, Math.min(last, to)))
+      this.reveal()
+      this.steps[this.at].scrollIntoView({ block: 'nearest' })
+    }
+
+    /** @param {number} index */
+    select(index) {
+      const step = this.steps[index]
+      this.steps[this.at].removeAttribute('aria-selected')
+      this.at = index
+      step.setAttribute('aria-selected', 'true')
+      this.diagram.setAttribute('aria-activedescendant', step.id)
+      all(this.panel, 'output')[0].textContent = `after step ${index + 1} of ${this.steps.length}`
+      this.panel.classList.toggle('breaks', step.classList.contains('breaks'))
+      if ('tracked' in this.root.dataset) this.showState(step.dataset)
+    }
+
+    /** @param {DOMStringMap} state */
+    showState({ view = '', stored, expired }) {
+      all(this.panel, '.view')[0].textContent = view
+      this.entries.forEach((entry, i) => {
+        entry.toggleAttribute('hidden', i >= Number(stored))
+        entry.classList.toggle('expired', i < Number(expired))
+      })
+    }
+
+    /** Scrolls the selected step and the newest log entry into their boxes, and leaves the page still. */
+    reveal() {
+      const step = this.steps[this.at].getBoundingClientRect()
+      const box = this.diagram.getBoundingClientRect()
+      if (step.bottom < box.top || step.bottom > box.bottom) {
+        this.diagram.scrollTop += step.bottom - box.top - box.height * 0.75
+      }
+      const log = all(this.panel, '.log')[0]
+      log.scrollTop = log.scrollHeight
+    }
+
+    /** How many pixels of the story's height are in the window. */
+    inSight() {
+      const box = this.root.getBoundingClientRect()
+      return Math.min(box.bottom, innerHeight) - Math.max(box.top, 0)
+    }
+  }
+
+  const stories = all(document, '.counterexample').filter((root) => root.querySelector('.step')).map((root) => new Story(root))
+  for (const story of stories) story.reveal()
+
+  document.addEventListener('keydown', (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || stories.length === 0) return
+    const focused = stories.find((story) => story.root.contains(document.activeElement) && story.inSight() > 0)
+    const move = keysAnywhere[event.key] ?? (focused?.diagram === event.target ? keysInDiagram[event.key] : undefined)
+    if (!move) return
+    event.preventDefault()
+    const story = focused ?? stories.reduce((best, next) => (next.inSight() > best.inSight() ? next : best))
+    story.move(move)
+  })
+})()
