@@ -1,0 +1,207 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"reflect"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/sse"
+)
+
+const jobs = `
+submit: POST /api/jobs
+stream: GET /api/jobs/{ticket}?stream=true
+snapshot: GET /api/jobs/{ticket}
+append: PATCH /test/events?job={ticket}
+cursor: {header: none, query: starting_after}
+credentials: {header: X-API-Key}
+fields:
+  ticket: job.id
+  seq: n
+  status: job.state
+  text: choices.0.delta
+  submit: {ticket: id}
+  snapshot: {items: output.parts}
+  item: {text: value}
+events: {status: message, item: message}
+expired: 410
+done: "[DONE]"
+statuses:
+  queued: [running, failed]
+  running: [succeeded, failed]
+`
+
+var tokens = []string{"secret-1", "secret-2"}
+
+func parse(text string) (*API, error) {
+	var node yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &node); err != nil {
+		return nil, err
+	}
+	return FromYAML(&node)
+}
+
+func mustParse(t *testing.T, text string) *API {
+	t.Helper()
+	a, err := parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func feed(a *API) []model.Frame {
+	verdict := a.contract.TowardVerdict(model.Initial)
+	return []model.Frame{
+		{Kind: model.EventFrame, Event: model.Event{Ticket: 1, Seq: 1, Kind: model.ItemEvent, Text: model.NewText("é\n\"")}},
+		{Kind: model.EventFrame, Event: model.Event{Ticket: 1, Seq: 2, Kind: model.EditEvent, Text: model.NewText("b"), Replaces: 1}},
+		{Kind: model.EventFrame, Event: model.Event{Ticket: 1, Seq: 3, Kind: model.StatusEvent, Status: verdict}},
+	}
+}
+
+func spell(a *API, kind model.RequestKind, frames ...model.Frame) string {
+	part, w := a.EncodeReply(kind, &model.Reply{Code: model.OK, Snapshot: model.Snapshot{Ticket: 1}}, nil)
+	parts := []Part{part}
+	for _, frame := range frames {
+		parts = append(parts, w.Frame(&frame))
+	}
+	var out []byte
+	for _, part := range append(parts, w.End()) {
+		if part.Head != nil {
+			out = fmt.Appendf(out, ":%d\n", part.Head.Status)
+		}
+		out = part.AppendBody(out, sse.Encoder{})
+	}
+	return strings.ReplaceAll(string(out), "\n", "|")
+}
+
+func TestStreamsAsWritten(t *testing.T) {
+	const head = ":200|retry: 1000||"
+	reference, mapped := Default(), mustParse(t, jobs)
+	expired := model.Frame{Kind: model.ExpiredFrame}
+	edit := `id: 2|data: {"job":{"id":"t1"},"n":2,"choices":[{"delta":"b"}],"replaces":1}||`
+	equal(t, spell(reference, model.SubmitStreamRequest, feed(reference)[1:]...), head+
+		`event: ticket|data: {"ticket":"t1","seq":0,"status":"PENDING"}||`+
+		`id: 2|event: item|data: {"ticket":"t1","seq":2,"text":"b","replaces":1}||id: 3|data: {"ticket":"t1","seq":3,"status":"APPROVED"}||`)
+	equal(t, spell(reference, model.StreamRequest, model.Frame{Kind: model.CommentFrame}, expired), head+":||event: snapshot-required|data: {}||")
+	equal(t, spell(reference, model.StreamRequest, model.Frame{Kind: model.StrayFrame, Event: model.Event{Ticket: 2, Seq: 1, Kind: model.StatusEvent, Status: 1}}, model.Frame{Kind: model.GarbledFrame}),
+		head+`data: {"ticket":"t2","seq":1,"status":"REVIEW"}||data: {"garbled||`)
+	equal(t, spell(mapped, model.StreamRequest, expired), `:410|{"error":"the cursor has expired"}`)
+	equal(t, spell(mapped, model.StreamRequest, feed(mapped)[1], expired), head+edit)
+	equal(t, spell(mapped, model.StreamRequest, feed(mapped)[1:]...), head+edit+`id: 3|data: {"job":{"id":"t1","state":"failed"},"n":3}||data: [DONE]||`)
+	equal(t, spell(mustParse(t, `done: {event: end, data: bye, stands_for: APPROVED}`), model.StreamRequest, feed(reference)[2]), head+"id: 3|event: end|data: bye||")
+}
+
+func TestWhatOneSideWritesTheOtherReads(t *testing.T) {
+	for _, text := range []string{"", jobs, `{done: {data: bye, stands_for: APPROVED}, fields: {seq: none, snapshot: {seq: v}}, credentials: {header: none}}`} {
+		a := mustParse(t, text)
+		decode := func(r *Request) Call {
+			maps.Copy(r.Header, a.Credentials(tokens[1]))
+			call, err := a.DecodeRequest(r, tokens)
+			equal(t, err, nil)
+			return call
+		}
+		equal(t, decode(a.Submit("k", false)).Request, model.Request{Kind: model.SubmitRequest, User: 2, Key: model.NewText("k")})
+		equal(t, decode(a.Submit("", true)).Request, model.Request{Kind: model.SubmitStreamRequest, User: 2})
+		equal(t, decode(a.Snapshot("t7")).Request, model.Request{Kind: model.SnapshotRequest, User: 2, Ticket: 7})
+		for _, carrier := range []Carrier{InHeader, InQuery} {
+			equal(t, decode(a.Stream("t7", 9, carrier)).Request, model.Request{Kind: model.StreamRequest, User: 2, Ticket: 7, Cursor: 9, HasCursor: true})
+		}
+
+		env, state := model.NewEnv(a.Contract()), model.Snapshot{Ticket: 1}
+		items, _ := new(sse.Parser).Feed(nil, []byte(strings.ReplaceAll(spell(a, model.SubmitStreamRequest, feed(a)...), "|", "\n")))
+		reader := a.NewReader(&model.Request{Kind: model.SubmitStreamRequest})
+		first, _ := reader.Read(&items[2].Event)
+		equal(t, first, Message{Kind: TicketMessage, Ticket: "t1"})
+		for i, frame := range feed(a) {
+			message, err := reader.Read(&items[3+i].Event)
+			equal(t, err, nil)
+			message.Event.Ticket = 1
+			equal(t, message.Event, frame.Event)
+			state.Apply(&env.Lists, &frame.Event)
+			frame.Event.Seq = 0
+			equal(t, decode(a.Append("t1", &frame.Event)).Event, frame.Event)
+		}
+		got, err := a.DecodeSnapshot(a.SnapshotJSON(&env.Lists, &state))
+		equal(t, err, nil)
+		equal(t, got, State{Ticket: "t1", Seq: 3, Status: state.Status, Items: []model.Item{{ID: 1, Text: model.NewText("b")}}})
+	}
+}
+
+func TestCursorsAndTokens(t *testing.T) {
+	decode := func(query string, header http.Header) Call {
+		call, err := Default().DecodeRequest(&Request{Method: "GET", URL: "http://app.test/reviews/t1/events" + query, Header: header}, tokens)
+		equal(t, err, nil)
+		return call
+	}
+	for text, want := range map[string]model.Seq{"0": 0, "010": 10, "9007199254740991": 1<<31 - 1, "9007199254740992": -1, "-1": -1, "%2B1": -1, "1.0": -1, "1e3": -1, "": -1} {
+		equal(t, decode("?after="+text, nil).Cursor, want)
+	}
+	equal(t, decode("?after=1", http.Header{"Last-Event-Id": {"2"}}).Cursor, 2)
+	equal(t, decode("", http.Header{"Cookie": {"a=b; token=secret-2"}}).User, 2)
+	equal(t, decode("", http.Header{"Authorization": {"Bearer wrong"}}).User, 0)
+	equal(t, decode("?token=secret-1", nil).Request, model.Request{Kind: model.StreamRequest, Ticket: 1, TokenInURL: true})
+	equal(t, Default().Snapshot("a/b c?").URL, "/reviews/a%2Fb%20c%3F")
+	_, err := Default().DecodeRequest(&Request{Method: "GET", URL: "/jobs?token=secret-1"}, tokens)
+	equal(t, err.Error(), "no route for GET /jobs; the routes are POST /reviews, GET /reviews/{ticket}/events, GET /reviews/{ticket}, POST /reviews/{ticket}/events")
+}
+
+func TestMissingPartsReachTheContract(t *testing.T) {
+	contract := mustParse(t, "snapshot: none\r\nkey: none  \r\n").Contract()
+	equal(t, [2]bool{contract.NoSnapshots, contract.NoKeys}, [2]bool{true, true})
+}
+
+func TestRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		"key: A\nsnapshoot: none":                      `line 2: api: unknown key "snapshoot"; did you mean "snapshot"?`,
+		"fields:\n  item:\n    txt: a":                 `line 3: api.fields.item: unknown key "txt"; did you mean "text"?`,
+		"key: A\nkey: B":                               "line 2: api.key: already set on line 1",
+		"cursor: since":                                "line 1: api.cursor: want keys and values",
+		"snapshot:":                                    "line 1: api.snapshot: the value is missing",
+		"done: [DONE]":                                 "line 1: api.done: want one value; put it in quotes",
+		"stream: none":                                 "line 1: api.stream: cannot be none",
+		"stream: /jobs/{ticket}":                       `line 1: api.stream: "/jobs/{ticket}" is not a method and a path`,
+		"stream: GET /jobs/{id}":                       "line 1: api.stream: the only placeholder is {ticket}",
+		"stream: GET /jobs":                            "line 1: api.stream: the route needs {ticket}",
+		"stream: GET /jobs?q=x{ticket}":                "line 1: api.stream: in the query, {ticket} must be the whole value",
+		"stream: GET /j/{ticket}?after=0":              "line 1: api.stream: the stream route holds the cursor's parameter",
+		"\nstream: GET /reviews/{ticket}":              "line 2: api.stream: two routes answer GET /reviews/{ticket}",
+		"submit: GET /jobs":                            "line 1: api.submit: the method must be POST",
+		"cursor:\n header: none\n query: none":         "line 3: api.cursor.query: the cursor needs",
+		"key: authorization":                           "line 1: api.key: the header Authorization already",
+		"fields:\n ticket: job\n status: job.state":    `line 3: api.fields.status: one object cannot hold two fields at "job" and "job.state"`,
+		"fields: {ticket: a.b, status: a}":             "line 1: api.fields.ticket: one object cannot hold",
+		"fields: {ticket: a.0, status: a.b}":           "line 1: api.fields.ticket: one object cannot hold",
+		"fields: {text: 'a[0]'}":                       "line 1: api.fields.text: want a field name",
+		"fields: {ticket: none}":                       "line 1: api.fields.ticket: the reply to a submit must name the ticket",
+		"fields: {seq: none}":                          "line 1: api.fields.seq: a snapshot must say where to resume",
+		"fields: {item: {id: none}}":                   "line 1: api.fields.item.id: an edit after a snapshot",
+		"events: {expired: message}":                   "line 1: api.events.expired: expiry needs an event name of its own",
+		`events: {item: "a\nb"}`:                       "line 1: api.events.item: want one line of text",
+		"expired: 200":                                 "line 1: api.expired: want a 4xx status",
+		"expired: 410\nevents: {expired: x}":           "line 2: api.events.expired: expiry is a status",
+		"done: {data: x, stands_for: REVIEW}":          `line 1: api.done.stands_for: "REVIEW" is not a verdict`,
+		"statuses:\n a: [b]\n b: [a]":                  `line 1: api.statuses: no verdict can be reached from "a"`,
+		"statuses:\n queued: [runing]\n running: [ok]": `line 3: api.statuses.running: no ticket can reach "running"`,
+		"statuses:\n a: b":                             "line 2: api.statuses.a: want the list",
+	} {
+		_, err := parse(text)
+		if _, placed := errors.AsType[*LineError](err); !placed || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q:\ngot  %v\nwant %s", text, err, want)
+		}
+	}
+}

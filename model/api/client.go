@@ -1,0 +1,215 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/sse"
+)
+
+// Submit builds a submit. An empty key sends none.
+func (a *API) Submit(key string, stream bool) *Request {
+	r := &Request{Method: a.submit.method, URL: a.submit.url("", nil), Header: http.Header{"Content-Type": {jsonType}, "Accept": {jsonType}}, Body: a.submitBody}
+	if stream {
+		r.Header.Set("Accept", sse.MediaType)
+	}
+	if key != "" && a.keyHeader != "" {
+		r.Header.Set(a.keyHeader, key)
+	}
+	return r
+}
+
+// Carrier is the way that a cursor travels. A service with only one way gets it that way.
+type Carrier uint8
+
+// The carriers.
+const (
+	NoCursor Carrier = iota
+	InHeader
+	InQuery
+)
+
+// Stream builds a request for the events after cursor.
+func (a *API) Stream(ticket string, cursor model.Seq, carrier Carrier) *Request {
+	header, query := http.Header{"Accept": {sse.MediaType}}, url.Values{}
+	switch {
+	case carrier == NoCursor:
+	case a.cursorQuery == "" || carrier == InHeader && a.cursorHeader != "":
+		header.Set(a.cursorHeader, strconv.Itoa(int(cursor)))
+	default:
+		query.Set(a.cursorQuery, strconv.Itoa(int(cursor)))
+	}
+	return &Request{Method: a.stream.method, URL: a.stream.url(ticket, query), Header: header}
+}
+
+// Snapshot builds a request for a snapshot. The service must have the route.
+func (a *API) Snapshot(ticket string) *Request {
+	return &Request{Method: a.snapshot.method, URL: a.snapshot.url(ticket, nil), Header: http.Header{"Accept": {jsonType}}}
+}
+
+// Append builds a request for the change in e. The service must have the route.
+func (a *API) Append(ticket string, e *model.Event) *Request {
+	header := http.Header{"Content-Type": {jsonType}, "Accept": {jsonType}}
+	return &Request{Method: a.append.method, URL: a.append.url(ticket, nil), Header: header, Body: a.setChange([]byte("{}"), e)}
+}
+
+// Credentials is the header that signs a token's owner in.
+func (a *API) Credentials(token string) http.Header {
+	header := http.Header{}
+	switch {
+	case a.usesBearer():
+		header.Set(a.tokenHeader, "Bearer "+token)
+	case a.tokenHeader != "":
+		header.Set(a.tokenHeader, token)
+	case a.tokenCookie != "":
+		header.Set("Cookie", a.tokenCookie+"="+token)
+	}
+	return header
+}
+
+// SaysExpired reports whether this status, in answer to a stream request, is how the service says "expired".
+func (a *API) SaysExpired(status int) bool { return status == a.expiredCode }
+
+// DecodeTicket reads the ticket's name, an opaque string, from the reply to a submit.
+func (a *API) DecodeTicket(body []byte) (string, error) {
+	if err := checkObject(body); err != nil {
+		return "", err
+	}
+	name, err := a.submitFields.ticket.name(body)
+	if err == nil && name == "" {
+		err = fmt.Errorf("the field %q is empty", a.submitFields.ticket)
+	}
+	return name, err
+}
+
+// State is a real server's snapshot. Ticket and the ids of Items are zero if the service has no such field.
+type State struct {
+	Ticket string
+	Seq    model.Seq
+	Status model.Status
+	Items  []model.Item
+}
+
+// DecodeSnapshot reads a snapshot. An absent or null list is an empty one.
+func (a *API) DecodeSnapshot(body []byte) (State, error) {
+	if err := checkObject(body); err != nil {
+		return State{}, err
+	}
+	f := &a.snapshotFields
+	seq, seqErr := f.seq.number(body)
+	status, statusErr := f.status.text(body)
+	state := State{Seq: seq, Status: a.contract.Status(status)}
+	state.Ticket, _ = f.ticket.name(body)
+	list, present := f.items.get(body)
+	if present && !list.IsArray() {
+		return state, fmt.Errorf("the field %q is not a list", f.items)
+	}
+	for _, entry := range list.Array() {
+		text, err := a.itemFields.text.text([]byte(entry.Raw))
+		if err != nil {
+			return state, fmt.Errorf("in an item, %w", err)
+		}
+		id, _ := a.itemFields.id.number([]byte(entry.Raw))
+		state.Items = append(state.Items, model.Item{ID: id, Text: model.NewText(text)})
+	}
+	return state, cmp.Or(seqErr, statusErr)
+}
+
+// DecodeAppended reads the seq that an append was given. A reply need not say.
+func (a *API) DecodeAppended(body []byte) (seq model.Seq, ok bool) {
+	seq, err := cmp.Or(a.eventFields.seq, a.snapshotFields.seq).number(body)
+	return seq, err == nil
+}
+
+// MessageKind says what a real server's frame means.
+type MessageKind uint8
+
+// The kinds of message.
+const (
+	// OtherMessage is an event that the mapping does not name, such as a ping.
+	OtherMessage MessageKind = iota
+	TicketMessage
+	EventMessage
+	ExpiredMessage
+	// DoneMessage is the sentinel, where it does not stand for a verdict.
+	DoneMessage
+)
+
+// Message is a decoded frame. Ticket is the name that it holds, if any; Event.Ticket is left to the caller.
+type Message struct {
+	Kind   MessageKind
+	Ticket string
+	Event  model.Event
+}
+
+// Reader reads the frames of one stream.
+type Reader struct {
+	api         *API
+	last        model.Seq
+	needsTicket bool
+	pastVerdict bool
+}
+
+// NewReader returns a reader for the stream that answers a request.
+func (a *API) NewReader(request *model.Request) *Reader {
+	return &Reader{api: a, last: request.Cursor, needsTicket: request.Kind == model.SubmitStreamRequest}
+}
+
+// Read decodes the next frame. An error means that the frame has a mapped name and does not fit the mapping.
+func (r *Reader) Read(frame *sse.Event) (m Message, err error) {
+	a := r.api
+	switch {
+	case r.needsTicket && frame.Type == a.ticketEvent:
+		r.needsTicket, m.Kind = false, TicketMessage
+		m.Ticket, err = a.DecodeTicket([]byte(frame.Data))
+	case a.done.data != "" && frame.Type == a.done.event && frame.Data == a.done.data:
+		m = r.readSentinel(frame)
+	case frame.Type == a.expiredEvent:
+		m.Kind = ExpiredMessage
+	case frame.Type == a.statusEvent || frame.Type == a.itemEvent:
+		m, err = a.readEvent(frame)
+	}
+	if m.Kind == EventMessage {
+		r.last, r.pastVerdict = m.Event.Seq, a.contract.Terminal(m.Event.Status)
+	}
+	return m, err
+}
+
+func (r *Reader) readSentinel(frame *sse.Event) Message {
+	verdict, last := r.api.done.standsFor, r.last
+	if verdict == model.UnknownStatus || r.pastVerdict {
+		return Message{Kind: DoneMessage}
+	}
+	if seq := parseCursor(frame.LastID); frame.HasID && seq > 0 {
+		last = seq - 1
+	}
+	return Message{Kind: EventMessage, Event: model.Event{Kind: model.StatusEvent, Seq: last + 1, Status: verdict}}
+}
+
+func (a *API) readEvent(frame *sse.Event) (Message, error) {
+	data, m := []byte(frame.Data), Message{Kind: EventMessage}
+	if err := checkObject(data); err != nil {
+		return m, err
+	}
+	isItem := frame.Type == a.itemEvent && (a.itemEvent != a.statusEvent || a.hasText(data))
+	if err := a.readChange(data, isItem, &m.Event); err != nil {
+		return m, err
+	}
+	m.Ticket, _ = a.eventFields.ticket.name(data)
+	var err error
+	id := parseCursor(frame.LastID)
+	switch {
+	case a.eventFields.seq != "":
+		m.Event.Seq, err = a.eventFields.seq.number(data)
+	case frame.HasID && id != model.BadCursor:
+		m.Event.Seq = id
+	default:
+		err = errors.New("it has no whole number as its id, and the mapping gives events no seq field")
+	}
+	return m, err
+}

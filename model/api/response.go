@@ -1,0 +1,166 @@
+package api
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/sse"
+)
+
+// Part is the next piece of a response, in the order of its fields. It may be empty.
+type Part struct {
+	// Head is set once. Its Body is the whole body of a plain response, or the retry line of a stream.
+	Head    *Response
+	Frames  []sse.Frame
+	Comment bool
+	// Last means that the response is complete. Every later Part is empty.
+	Last bool
+}
+
+// AppendBody appends the part's bytes, in the encoder's spelling.
+func (p *Part) AppendBody(out []byte, encoder sse.Encoder) []byte {
+	switch {
+	case p.Head != nil && sse.IsStream(p.Head.Header.Get("Content-Type")):
+		out = encoder.AppendRetry(out, retryDelay)
+	case p.Head != nil:
+		out = append(out, p.Head.Body...)
+	}
+	for _, frame := range p.Frames {
+		out = encoder.AppendFrame(out, frame)
+	}
+	if p.Comment {
+		out = encoder.AppendComment(out, "")
+	}
+	return out
+}
+
+const retryDelay = model.RetryDelay * time.Millisecond
+
+// Writer spells one stream. Send each Part that it returns, as it comes.
+//
+// Where expiry is an HTTP status, the head waits for the first Frame, Idle or End, because the
+// model says "expired" in a stream's first frame. Once the head is out, expiry can only end the
+// stream, and the client hears the status when it reconnects.
+type Writer struct {
+	api                      *API
+	headSent, verdict, ended bool
+}
+
+// EncodeReply starts the answer to any request but an append. Unless the part is Last, a stream follows through the Writer.
+func (a *API) EncodeReply(kind model.RequestKind, reply *model.Reply, lists *model.Lists) (Part, *Writer) {
+	w := &Writer{api: a}
+	switch code := int(reply.Code); {
+	case reply.Code == model.NoContent:
+		return w.whole(&Response{Status: code, Header: http.Header{"Cache-Control": {"no-store"}}}), w
+	case !reply.Code.Success():
+		return w.whole(Refusal(code, "")), w
+	case kind == model.SubmitRequest:
+		return w.whole(jsonResponse(code, a.stateJSON(&a.submitFields, &reply.Snapshot))), w
+	case kind == model.SnapshotRequest:
+		return w.whole(jsonResponse(code, a.SnapshotJSON(lists, &reply.Snapshot))), w
+	case kind == model.SubmitStreamRequest:
+		return w.frames(sse.Frame{Type: wireType(a.ticketEvent), Data: string(a.stateJSON(&a.submitFields, &reply.Snapshot))}), w
+	case a.expiredCode != 0:
+		return Part{}, w
+	}
+	return w.Idle(), w
+}
+
+// EncodeAppended is the answer to an append.
+func (a *API) EncodeAppended(code model.Code, e *model.Event) *Response {
+	if !code.Success() {
+		return Refusal(int(code), "")
+	}
+	return jsonResponse(int(code), a.EventJSON(e))
+}
+
+// Refusal is an error response. Without a reason, its body depends on the status alone.
+func Refusal(status int, reason string) *Response {
+	if reason == "" {
+		reason = http.StatusText(status)
+	}
+	return jsonResponse(status, field("error").set([]byte("{}"), reason))
+}
+
+func jsonResponse(status int, body []byte) *Response {
+	return &Response{Status: status, Header: http.Header{"Content-Type": {jsonType}, "Cache-Control": {"no-store"}}, Body: body}
+}
+
+// Frame spells a frame. The frame's own sse.Frame, if it has one, is the last in the part.
+func (w *Writer) Frame(frame *model.Frame) Part {
+	a, e := w.api, &frame.Event
+	switch {
+	case w.ended || frame.Kind == 0:
+		return Part{}
+	case frame.Kind == model.CommentFrame:
+		part := w.Idle()
+		part.Comment = true
+		return part
+	case frame.Kind == model.ExpiredFrame && a.expiredCode == 0:
+		return w.frames(sse.Frame{Type: wireType(a.expiredEvent), Data: "{}"})
+	case frame.Kind == model.ExpiredFrame && !w.headSent:
+		return w.whole(Refusal(a.expiredCode, "the cursor has expired"))
+	case frame.Kind == model.ExpiredFrame:
+		return Part{}
+	case frame.Kind == model.GarbledFrame, frame.Kind == model.StrayFrame && !a.EventsNameTicket() && e.Status != model.UnknownStatus:
+		// Without a ticket in it, another ticket's event would be a lie that no client could see through.
+		return w.frames(sse.Frame{Type: wireType(a.statusEvent), Data: `{"garbled`})
+	}
+	out := sse.Frame{Type: wireType(a.itemEvent), Data: string(a.EventJSON(e))}
+	if e.Kind == model.StatusEvent {
+		out.Type = wireType(a.statusEvent)
+	}
+	if frame.Kind == model.EventFrame {
+		out.ID = strconv.Itoa(int(e.Seq))
+		if e.Kind == model.StatusEvent && a.contract.Terminal(e.Status) {
+			if w.verdict = e.Status != a.done.standsFor; !w.verdict {
+				out.Type, out.Data = wireType(a.done.event), a.done.data
+			}
+		}
+	}
+	return w.frames(out)
+}
+
+// Idle says that the server has nothing to push for now.
+func (w *Writer) Idle() Part { return w.frames() }
+
+// End ends the stream between two frames; after a cut frame, do not call it.
+// The sentinel is sent only if a verdict was, so an early end never looks like completion.
+func (w *Writer) End() Part {
+	if w.ended {
+		return Part{}
+	}
+	part := w.Idle()
+	if done := &w.api.done; w.verdict && done.data != "" {
+		part.Frames = []sse.Frame{{Type: wireType(done.event), Data: done.data}}
+	}
+	part.Last, w.ended = true, true
+	return part
+}
+
+func (w *Writer) whole(response *Response) Part {
+	w.headSent, w.ended = true, true
+	return Part{Head: response, Last: true}
+}
+
+func (w *Writer) frames(frames ...sse.Frame) Part {
+	part := Part{Frames: frames}
+	if !w.headSent {
+		w.headSent = true
+		part.Head = &Response{
+			Status: http.StatusOK,
+			Header: http.Header{"Content-Type": {sse.MediaType}, "Cache-Control": {"no-store"}, "X-Accel-Buffering": {"no"}},
+			Body:   sse.Encoder{}.AppendRetry(nil, retryDelay),
+		}
+	}
+	return part
+}
+
+func wireType(name string) string {
+	if name == sse.DefaultType {
+		return ""
+	}
+	return name
+}
