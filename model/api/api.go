@@ -24,6 +24,7 @@ type API struct {
 	keyHeader                 string
 	cursorHeader, cursorQuery string
 	tokenHeader, tokenCookie  string
+	carriers                  []Carrier
 
 	eventFields, submitFields, snapshotFields, itemFields fields
 
@@ -77,7 +78,7 @@ func Default() *API {
 		submitReply: Either, submitBody: []byte("{}"),
 
 		keyHeader:    "Idempotency-Key",
-		cursorHeader: "Last-Event-ID", cursorQuery: "after",
+		cursorHeader: "Last-Event-ID", cursorQuery: "after", carriers: []Carrier{InHeader, InQuery},
 		tokenHeader: "Authorization", tokenCookie: "token",
 
 		eventFields:    fields{ticket: "ticket", seq: "seq", status: "status", text: "text", replaces: "replaces"},

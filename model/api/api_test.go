@@ -205,3 +205,15 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestCarriers(t *testing.T) {
+	for text, want := range map[string][]Carrier{
+		"":                              {InHeader, InQuery},
+		"stream: GET /s/{ticket}":       {InHeader},
+		"cursor: {query: since}":        {InQuery},
+		"cursor: {header: none}":        {InQuery},
+		"cursor: {header: A, query: b}": {InHeader, InQuery},
+	} {
+		equal(t, mustParse(t, text).Carriers(), want)
+	}
+}

@@ -34,6 +34,10 @@ const (
 	InQuery
 )
 
+// Carriers lists the ways that the service is known to take a cursor. A default name
+// that the mapping gives no reason to believe in is served, and is not listed.
+func (a *API) Carriers() []Carrier { return a.carriers }
+
 // Stream builds a request for the events after cursor.
 func (a *API) Stream(ticket string, cursor model.Seq, carrier Carrier) *Request {
 	header, query := http.Header{"Accept": {sse.MediaType}}, url.Values{}
@@ -145,6 +149,8 @@ type Message struct {
 	Kind   MessageKind
 	Ticket string
 	Event  model.Event
+	// WrongID marks an event whose id line would not resume the stream after it.
+	WrongID bool
 }
 
 // Reader reads the frames of one stream.
@@ -160,7 +166,7 @@ func (a *API) NewReader(request *model.Request) *Reader {
 	return &Reader{api: a, last: request.Cursor, needsTicket: request.Kind == model.SubmitStreamRequest}
 }
 
-// Read decodes the next frame. An error means that the frame has a mapped name and does not fit the mapping.
+// Read decodes the next frame. An error means that it does not fit the mapping.
 func (r *Reader) Read(frame *sse.Event) (m Message, err error) {
 	a := r.api
 	switch {
@@ -173,6 +179,9 @@ func (r *Reader) Read(frame *sse.Event) (m Message, err error) {
 		m.Kind = ExpiredMessage
 	case frame.Type == a.statusEvent || frame.Type == a.itemEvent:
 		m, err = a.readEvent(frame)
+		m.WrongID = (frame.HasID || a.carriers[0] == InHeader) && (!frame.HasID || parseCursor(frame.LastID) != m.Event.Seq)
+	case frame.HasID && parseCursor(frame.LastID) > r.last:
+		err = errors.New("it has an id of its own, and the mapping has no event of that name")
 	}
 	if m.Kind == EventMessage {
 		r.last, r.pastVerdict = m.Event.Seq, a.contract.Terminal(m.Event.Status)

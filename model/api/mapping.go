@@ -28,6 +28,7 @@ func FromYAML(node *yaml.Node) (*API, error) {
 		return nil, err
 	}
 	m.inherit()
+	m.chooseCarriers()
 	if err := m.check(); err != nil {
 		return nil, err
 	}
@@ -232,6 +233,17 @@ func (m *mapping) inherit() {
 	}
 	m.contract.NoSnapshots, m.contract.NoKeys = m.snapshot == nil, m.keyHeader == ""
 	m.done.standsFor = m.contract.Status(m.standsFor)
+}
+
+// chooseCarriers believes in the ways that the mapping names. If it names none, the header is
+// SSE's own, and the default parameter belongs to the default route.
+func (m *mapping) chooseCarriers() {
+	header, query := m.cursorHeader != "" && m.has(&m.cursorHeader), m.cursorQuery != "" && m.has(&m.cursorQuery)
+	if !header && !query {
+		header = m.cursorHeader != ""
+		query = m.cursorQuery != "" && (!header || !m.has(&m.stream))
+	}
+	m.carriers = slices.DeleteFunc(m.carriers, func(c Carrier) bool { return c == InHeader && !header || c == InQuery && !query })
 }
 
 func (m *mapping) has(part any) bool {

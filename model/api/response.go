@@ -22,7 +22,7 @@ type Part struct {
 // AppendBody appends the part's bytes, in the encoder's spelling.
 func (p *Part) AppendBody(out []byte, encoder sse.Encoder) []byte {
 	switch {
-	case p.Head != nil && sse.IsStream(p.Head.Header.Get("Content-Type")):
+	case p.opensStream():
 		out = encoder.AppendRetry(out, retryDelay)
 	case p.Head != nil:
 		out = append(out, p.Head.Body...)
@@ -34,6 +34,10 @@ func (p *Part) AppendBody(out []byte, encoder sse.Encoder) []byte {
 		out = encoder.AppendComment(out, "")
 	}
 	return out
+}
+
+func (p *Part) opensStream() bool {
+	return p.Head != nil && sse.IsStream(p.Head.Header.Get("Content-Type"))
 }
 
 const retryDelay = model.RetryDelay * time.Millisecond
