@@ -109,7 +109,12 @@ func propertyCases(r *Result) []junitCase {
 		cases = append(cases, junitCase{Name: shortLine(n.Property), Skipped: &junitOutcome{Message: paragraph(n.Reason)}})
 	}
 	if len(r.ownReasons()) > 0 {
-		cases = append(cases, wholeCase("verdict", r, nil))
+		c := wholeCase("verdict", r, nil)
+		if len(r.failures()) > 0 {
+			// The violations are the failures. The reasons only add that the search was incomplete.
+			c.Failure, c.Error = nil, c.Failure
+		}
+		cases = append(cases, c)
 	}
 	return cases
 }

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the files in testdata")
+
+func wantText(t *testing.T, got string, present, absent []string) {
+	t.Helper()
+	for _, s := range present {
+		if !strings.Contains(got, s) {
+			t.Errorf("%q is missing from:\n%s", s, got)
+		}
+	}
+	for _, s := range absent {
+		if strings.Contains(got, s) {
+			t.Errorf("%q should not be in:\n%s", s, got)
+		}
+	}
+}
+
+func TestTextAsRecorded(t *testing.T) {
+	cutShort := passing()
+	cutShort.Reasons = []string{"interrupted after 200,000 of 1,000,000 runs"}
+	for name, r := range map[string]*Result{"pass": passing(), "fail": failing(), "gate": gated(), "inconclusive": cutShort.Conclude()} {
+		got, _ := write(t, Output{}, r, nil)
+		path := filepath.Join("testdata", name+".txt")
+		if *update {
+			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want, err := os.ReadFile(path)
+		if err != nil || got != strings.ReplaceAll(string(want), "\r\n", "\n") {
+			t.Errorf("%s differs (%v); -update rewrites it. Got:\n%s", path, err, got)
+		}
+	}
+}
+
+func TestExpectedStoryIsToldOnlyForASingleTrace(t *testing.T) {
+	one := replayed("a.trace", expected())
+	story := []string{"no-gap is broken, as expected", "6. The page gets event 2."}
+	wantText(t, text(one, widest, false), story, nil)
+	wantText(t, text((&Result{Parts: []*Result{one}}).Conclude(), widest, false), story, nil)
+	wantText(t, text((&Result{Parts: []*Result{one, one}}).Conclude(), widest, false), []string{"2 passed"}, story)
+}
+
+func TestOnlyTheSameStoryIsShared(t *testing.T) {
+	otherFile, otherSteps, noFile := gap(), gap(), gap()
+	otherFile.Trace, otherSteps.Story[0].Text, noFile.Trace = "other.trace", "Something else.", ""
+	if got := counterexamples([]Violation{gap(), otherFile, otherSteps, noFile, noFile, gap()}); len(got) != 5 || len(got[0].violations) != 2 {
+		t.Errorf("got %d stories, want only the first and last violation to share one", len(got))
+	}
+}
+
+func TestSharedStoryKeepsEachEnding(t *testing.T) {
+	r := failing()
+	r.Violations[1].Shown = "APPROVED"
+	wantText(t, text(r, widest, false), []string{"When no-gap broke:\n  Page shows  PENDING", "When converges broke:\n  Page shows  APPROVED"}, nil)
+}
+
+func TestLongStoryKeepsItsEndsAndItsBreakingStep(t *testing.T) {
+	wantText(t, text(long(5000, 2500), widest, false),
+		[]string{" 1. Step number 1.", "2,468 steps left out", "> 2500. Step number 2500. <- breaks no-gap", "5000. Step", "entry 1;", "4,984 more", "entry 5000;"},
+		[]string{"number 13.", "number 2501.", "entry 9;"})
+	wantText(t, text(long(wholeStory, wholeStory), widest, false), nil, []string{"left out"})
+}
+
+func TestManyTracesAreALineEachOrCountedWhenNested(t *testing.T) {
+	folder := &Result{Command: "replay"}
+	for i := range 1000 {
+		folder.Parts = append(folder.Parts, replayed(fmt.Sprint(i, ".trace")))
+	}
+	folder.Parts[500] = replayed("red.trace", gap())
+	if got := strings.Count(text(folder.Conclude(), widest, false), "  PASS  "); got != 999 {
+		t.Errorf("%d lines pass, want 999", got)
+	}
+	gate := (&Result{Command: "gate", Parts: []*Result{folder}}).Conclude()
+	wantText(t, text(gate, widest, false), []string{"1 failed, 999 passed", "FAIL  red.trace", "6. The page gets"}, []string{"PASS"})
+}
+
+func TestTextFitsTheWidthButCommandsStayWhole(t *testing.T) {
+	r := failing()
+	r.Violations[0].Message = strings.Repeat("resume-from-cursor went wrong ", 20)
+	r.Violations[0].Reproduce = "sseprove replay" + strings.Repeat(" --flag", 20)
+	for width := 60; width <= widest; width++ {
+		got := text(r, width, false) + text(passing(), width, false)
+		for line := range strings.SplitSeq(got, "\n") {
+			if len(line) > width && !strings.HasSuffix(line, r.Violations[0].Reproduce) {
+				t.Errorf("wider than %d: %q", width, line)
+			}
+		}
+		if strings.Count(got, "resume-from-cursor") != 20 {
+			t.Errorf("a name was split at width %d:\n%s", width, got)
+		}
+	}
+}
