@@ -3,10 +3,11 @@ package report
 import (
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 )
 
@@ -32,14 +33,19 @@ func terminalWidth(w io.Writer, getenv func(string) string) (int, bool) {
 
 // The styles use the terminal's own palette, so that they suit its theme.
 var (
-	unstyled ansi.Style
-	bold     = ansi.Style{}.Bold()
-	faint    = ansi.Style{}.Faint()
-	good     = ansi.Style{}.Bold().ForegroundColor(ansi.Green)
-	bad      = ansi.Style{}.Bold().ForegroundColor(ansi.Red)
-	warning  = ansi.Style{}.ForegroundColor(ansi.Yellow)
-	typed    = ansi.Style{}.ForegroundColor(ansi.Cyan)
+	unstyled = termenv.String()
+	bold     = unstyled.Bold()
+	faint    = unstyled.Faint()
+	good     = bold.Foreground(termenv.ANSIGreen)
+	bad      = bold.Foreground(termenv.ANSIRed)
+	warning  = unstyled.Foreground(termenv.ANSIYellow)
+	typed    = unstyled.Foreground(termenv.ANSICyan)
 )
+
+var styleCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// widthOf is how many columns s takes up on a terminal.
+func widthOf(s string) int { return uniseg.StringWidth(styleCode.ReplaceAllString(s, "")) }
 
 // layout sets lines of text. What it is given has been through visible already.
 type layout struct {
@@ -50,8 +56,8 @@ type layout struct {
 
 func (l *layout) String() string { return defuse(l.out.String()) }
 
-func (l *layout) paint(style ansi.Style, s string) string {
-	if !l.colour || len(style) == 0 || s == "" {
+func (l *layout) paint(style termenv.Style, s string) string {
+	if !l.colour || s == "" {
 		return s
 	}
 	return style.Styled(s)
@@ -72,10 +78,10 @@ func (l *layout) gap() {
 
 // flow writes unbreakable pieces after lead, and continues under the first of them.
 func (l *layout) flow(lead, separator string, pieces []string) {
-	margin := ansi.StringWidth(lead)
+	margin := widthOf(lead)
 	current, used := lead, margin
 	for i, piece := range pieces {
-		width := ansi.StringWidth(piece)
+		width := widthOf(piece)
 		switch {
 		case i == 0:
 		case used+len(separator)+width >= l.width:
@@ -91,7 +97,7 @@ func (l *layout) flow(lead, separator string, pieces []string) {
 
 // prose wraps text at spaces only, since the names of properties hold hyphens.
 // The tags follow its last word, each in one piece.
-func (l *layout) prose(lead string, style ansi.Style, text string, tags ...string) {
+func (l *layout) prose(lead string, style termenv.Style, text string, tags ...string) {
 	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
 	for i, line := range lines {
 		words := strings.Split(line, " ")
@@ -119,7 +125,7 @@ func (l *layout) grid(lead string, counts []Count) {
 				lines[i] += cell
 			}
 		}
-		if rows >= len(counts) || ansi.StringWidth(lead+lines[0]) <= l.width {
+		if rows >= len(counts) || widthOf(lead+lines[0]) <= l.width {
 			for _, line := range lines {
 				l.line(lead + line)
 			}
@@ -132,7 +138,7 @@ func (l *layout) column(counts []Count) []string {
 	cells, width := make([]string, len(counts)), 0
 	for i, c := range counts {
 		cells[i] = shortLine(c.Name)
-		width = max(width, ansi.StringWidth(cells[i])+2+len(number(c.Count)))
+		width = max(width, widthOf(cells[i])+2+len(number(c.Count)))
 	}
 	for i, c := range counts {
 		style := faint
@@ -145,8 +151,8 @@ func (l *layout) column(counts []Count) []string {
 }
 
 func pad(s string, width int) string {
-	return s + strings.Repeat(" ", max(0, width-ansi.StringWidth(s)))
+	return s + strings.Repeat(" ", max(0, width-widthOf(s)))
 }
 
 // under is the blank space that s takes up.
-func under(s string) string { return pad("", ansi.StringWidth(s)) }
+func under(s string) string { return pad("", widthOf(s)) }

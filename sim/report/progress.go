@@ -5,20 +5,19 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 const (
 	progressInterval = 100 * time.Millisecond
-	eraseLine        = "\r" + ansi.EraseLineRight
+	eraseLine        = "\r\x1b[K"
+	// A line that wrapped could not be erased, so the terminal is told to cut it off.
+	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
 )
 
 // Progress is one status line that erases itself. It prints only on a terminal.
 type Progress struct {
 	mu    sync.Mutex
 	out   io.Writer // nil when there is no terminal, and after Done
-	width int
 	line  string
 	drawn bool
 	// redraw is set while a line waits to be drawn. Waiting, not dropping, keeps the last line true.
@@ -27,8 +26,8 @@ type Progress struct {
 
 // NewProgress starts a status line on stderr. Call Done before printing anything else.
 func NewProgress(stderr io.Writer) *Progress {
-	if width, terminal := terminalWidth(stderr, os.Getenv); terminal {
-		return &Progress{out: stderr, width: width}
+	if _, terminal := terminalWidth(stderr, os.Getenv); terminal {
+		return &Progress{out: stderr}
 	}
 	return &Progress{}
 }
@@ -48,8 +47,7 @@ func (p *Progress) draw() {
 	defer p.mu.Unlock()
 	p.redraw = nil
 	if p.out != nil {
-		// A line that wrapped could not be erased.
-		_, _ = io.WriteString(p.out, eraseLine+ansi.Truncate(defuse(shortLine(p.line)), p.width-1, "…"))
+		_, _ = io.WriteString(p.out, eraseLine+wrapOff+defuse(shortLine(p.line))+wrapOn)
 		p.drawn = true
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 )
 
@@ -38,7 +37,7 @@ func onTerminal(t *testing.T, r *Result, env map[string]string) string {
 func TestColourOnlyWhereItIsWanted(t *testing.T) {
 	for _, r := range []*Result{passing(), failing(), gated()} {
 		want := text(r, 70, false)
-		if got := onTerminal(t, r, nil); got == want || ansi.Strip(got) != want {
+		if got := onTerminal(t, r, nil); got == want || styleCode.ReplaceAllString(got, "") != want {
 			t.Errorf("want the same text in colour, got %q", got)
 		}
 		if got := onTerminal(t, r, map[string]string{"NO_COLOR": "1"}); got != want {
