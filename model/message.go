@@ -38,6 +38,9 @@ type Request struct {
 	TokenInURL bool
 }
 
+// Remains is what still matters about a request once the server will not read it again.
+func (r *Request) Remains() Request { return Request{Kind: r.Kind, Watchdog: r.Watchdog} }
+
 // Code is an HTTP status code.
 type Code uint16
 

@@ -1,0 +1,98 @@
+package monitor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/suggest"
+)
+
+// Situation is something worth reaching, because bugs live there.
+type Situation uint8
+
+// The situations.
+const (
+	Resumed Situation = iota
+	Gap
+	GapHealedBySnapshot
+	GapHealedByFrames
+	RepeatedFrame
+	CutFrame
+	StaleSnapshot
+	ExpiredAtStart
+	ExpiredMidway
+	NineToTen
+	ResumedAtNine
+	VerdictBySnapshot
+	SecondVerdict
+	SubmitRetried
+	KeyReused
+	WritersRaced
+	TwoUsersOneKey
+
+	NumSituations
+)
+
+var situationNames = [NumSituations]string{
+	Resumed: "resumed", Gap: "gap", GapHealedBySnapshot: "gap-healed-by-snapshot", GapHealedByFrames: "gap-healed-by-frames",
+	RepeatedFrame: "repeated-frame", CutFrame: "cut-frame", StaleSnapshot: "stale-snapshot",
+	ExpiredAtStart: "expired-at-start", ExpiredMidway: "expired-midway", NineToTen: "id-9-to-10", ResumedAtNine: "resumed-at-9",
+	VerdictBySnapshot: "verdict-by-snapshot", SecondVerdict: "second-verdict", SubmitRetried: "submit-retried",
+	KeyReused: "key-reused", WritersRaced: "writers-raced", TwoUsersOneKey: "two-users-one-key",
+}
+
+func (s Situation) String() string { return situationNames[s] }
+
+// ParseSituation finds a situation by name.
+func ParseSituation(name string) (Situation, error) {
+	if i := slices.Index(situationNames[:], name); i >= 0 {
+		return Situation(i), nil
+	}
+	return 0, suggest.Unknown("situation", name, situationNames[:])
+}
+
+// Coverage is the evidence behind a pass.
+type Coverage struct {
+	// Exercised counts the times that each property was put to the test.
+	Exercised [NumProperties]uint64
+	Reached   [NumSituations]uint64
+	// Fields are the parts that any view has had.
+	Fields model.Fields
+}
+
+// Add merges other into c.
+func (c *Coverage) Add(other *Coverage) {
+	for i, n := range other.Exercised {
+		c.Exercised[i] += n
+	}
+	for i, n := range other.Reached {
+		c.Reached[i] += n
+	}
+	c.Fields |= other.Fields
+}
+
+// WhyNotChecked is the reason that a property was never put to the test, or "" if it was.
+func (c *Coverage) WhyNotChecked(p Property) string {
+	needs := p.About()
+	switch missing := needs.Fields &^ c.Fields; {
+	case c.Exercised[p] > 0:
+		return ""
+	case c.Fields == 0:
+	case missing != 0:
+		return "the view has no " + fieldNames(missing)
+	case needs.AnyField != 0 && needs.AnyField&c.Fields == 0:
+		return "the view has no " + fieldNames(needs.AnyField)
+	}
+	return "never exercised: it needs " + needs.Needs
+}
+
+func fieldNames(fields model.Fields) string {
+	var names []string
+	for i, name := range []string{"status", "cursor", "items", "syncing", "conflict"} {
+		if fields>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " or ")
+}

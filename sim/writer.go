@@ -1,0 +1,93 @@
+package sim
+
+import (
+	"math/bits"
+
+	"github.com/sseprove/sseprove/model"
+)
+
+// ticketMoves is what writers, retention and intruders can do to a ticket, budgets aside.
+func (w *World) ticketMoves(actor int) Kinds {
+	record := &w.Store.Records[actor]
+	kinds := Kinds(1 << Intrude)
+	if record.Expired < record.State.Seq {
+		kinds |= 1 << Expire
+	}
+	moves := w.Judge.Moves(record.State.Status)
+	if moves&w.Judge.Verdicts() != 0 {
+		kinds |= 1 << Decide
+	}
+	if moves != 0 && w.hasRoom(actor) && (w.Profile == Feed || moves&^w.Judge.Verdicts() != 0) || moves != 0 && !kinds.Has(Decide) {
+		kinds |= 1 << Append
+	}
+	switch {
+	case w.Prepared[actor].Kind != 0:
+		kinds |= 1 << Commit
+	case w.Writers > 1:
+		kinds |= kinds & (1<<Append | 1<<Decide) << (Prepare - Append)
+	}
+	return kinds
+}
+
+// hasRoom reports whether a ticket can take another event and still have room for its verdict.
+func (w *World) hasRoom(actor int) bool {
+	used := int(w.Store.Records[actor].State.Seq)
+	if prepared := &w.Prepared[actor]; prepared.Kind != 0 && !w.Judge.Terminal(prepared.Status) {
+		used++
+	}
+	return used+1 < w.Events
+}
+
+// statusChoices is the set of statuses that a write may choose from, or 0 if the feed chooses.
+func (w *World) statusChoices(a *Action) uint32 {
+	status := w.Store.Records[a.Actor].State.Status
+	switch moves := w.Judge.Moves(status); {
+	case a.Kind == Decide || a.Kind == PrepareVerdict:
+		return moves & w.Judge.Verdicts()
+	case !w.hasRoom(int(a.Actor)):
+		return 1 << w.Judge.TowardVerdict(status)
+	case w.Profile == Review:
+		return moves &^ w.Judge.Verdicts()
+	}
+	return 0
+}
+
+func nthStatus(set uint32, n int32) model.Status {
+	for ; n > 0; n-- {
+		set &= set - 1
+	}
+	return model.Status(bits.TrailingZeros32(set))
+}
+
+// feedTexts repeat often, and have characters of two, three and four bytes.
+var feedTexts = [...]model.Text{model.NewText("a"), model.NewText("b"), model.NewText("c"), model.NewText("é€🙂")}
+
+// A roll chooses a feed event: its low two bits the text, the next three the kind, the rest the item to edit.
+const (
+	rollStatus = 7 << 2
+	rollEdit   = 5 << 2
+)
+
+// fixedFeed is the feed of Mix 0, which repeats. It has equal texts, an edit and a status early on.
+var fixedFeed = [...]uint32{0, 3, 0, rollEdit | 1, rollStatus | 2, 1, 1, rollEdit | 1<<5, 2, 0, 3}
+
+// feedEvent is the next event of a ticket's feed, short of its verdict.
+func (w *World) feedEvent(record *model.Record) model.Event {
+	seq := uint32(record.State.Seq)
+	roll := fixedFeed[seq%uint32(len(fixedFeed))]
+	if w.Mix != 0 {
+		roll = uint32((uint64(w.Mix)<<32 | uint64(seq+1)*0x9E3779B1&0xFFFFFFFF) * 0x9E3779B97F4A7C15 >> 37)
+	}
+	text := feedTexts[roll%4]
+	switch kind := roll & rollStatus; {
+	case kind == rollStatus:
+		if waiting := w.Judge.Moves(record.State.Status) &^ w.Judge.Verdicts(); waiting != 0 {
+			return model.Event{Kind: model.StatusEvent, Status: nthStatus(waiting, int32(roll>>5)%int32(bits.OnesCount32(waiting)))}
+		}
+	case kind >= rollEdit && seq > 0:
+		if target := model.Seq(1 + roll>>5%seq); record.AppendedItem(target) {
+			return model.Event{Kind: model.EditEvent, Text: text, Replaces: target}
+		}
+	}
+	return model.Event{Kind: model.ItemEvent, Text: text}
+}
