@@ -97,6 +97,7 @@ func (k Kind) Hazard() (Hazard, bool) { return hazardOf[k], HazardKinds.Has(k) }
 // Action is one step of the world.
 type Action struct {
 	// Event is the change that a writer makes. Its ticket and seq are filled in as it is stored.
+	// For Conflict it has the second verdict.
 	Event model.Event
 	// Actor counts from 0: the page, or for TicketKinds the ticket.
 	Actor int32

@@ -86,6 +86,8 @@ func (w *World) Choose(a *Action, form int) {
 	switch {
 	case a.Kind == Expire:
 		a.Variant += int32(w.Store.Records[a.Actor].Expired) + 1
+	case a.Kind == Conflict:
+		a.Variant, a.Event.Status = 0, nthStatus(w.secondVerdicts(a), int32(form))
 	case WriteKinds.Has(a.Kind):
 		a.Variant = 0
 		if choices := w.statusChoices(a); choices != 0 {
@@ -132,8 +134,8 @@ func (w *World) Can(a *Action) bool {
 	case a.Kind == Expire && m.Own.Has(Expire):
 		record := &w.Store.Records[a.Actor]
 		return record.Expired < model.Seq(a.Variant) && model.Seq(a.Variant) <= record.State.Seq
-	case a.Kind == Conflict && int(a.Variant) >= w.Forms(a):
-		return false
+	case a.Kind == Conflict && m.Links[a.Link].Has(Conflict):
+		return w.secondVerdicts(a)>>a.Event.Status&1 != 0
 	case LinkKinds.Has(a.Kind):
 		return m.Links[a.Link].Has(a.Kind)
 	}

@@ -26,6 +26,11 @@ func (w *World) otherVerdicts(verdict model.Status) uint32 {
 	return w.Judge.Verdicts() &^ (1 << verdict)
 }
 
+// secondVerdicts is the set of verdicts that an enabled Conflict can add.
+func (w *World) secondVerdicts(a *Action) uint32 {
+	return w.otherVerdicts(w.Pages[a.Actor].Links[a.Link].Frames[0].Event.Status)
+}
+
 // harmLink applies a hazard to a connection.
 func (w *World) harmLink(a *Action) {
 	page := &w.Pages[a.Actor]
@@ -69,7 +74,7 @@ func (w *World) harmLink(a *Action) {
 	case Conflict:
 		second := c.Frames[0]
 		second.Event.Seq++
-		second.Event.Status = nthStatus(w.otherVerdicts(second.Event.Status), a.Variant)
+		second.Event.Status = a.Event.Status
 		w.deliver(a.Link, c)
 		*w.postFrame(a.Link, c) = second
 	case Stray:

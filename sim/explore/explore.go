@@ -1,0 +1,204 @@
+// Package explore runs seeded schedules, and shrinks those that break a property.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/internal/summary"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/trace"
+)
+
+// Options say which runs to make. The result depends on neither Workers nor Progress.
+type Options struct {
+	// Seed is any string.
+	Seed string
+	// Runs is how many runs the shards make between them; 0 is a default that takes a few seconds.
+	Runs uint64
+	// For, if set, makes runs until the time is up instead.
+	For time.Duration
+	// Only, if set, is the one run to make. Runs count from 1.
+	Only  uint64
+	Shard Shard
+	// Workers defaults to one for each core.
+	Workers  int
+	Progress func(runs, steps uint64)
+}
+
+// Shard is share Index of Count, from 1. The zero value is the whole.
+type Shard struct{ Index, Count uint64 }
+
+// ParseShard reads "I/N".
+func ParseShard(text string) (Shard, error) {
+	index, count, _ := strings.Cut(text, "/")
+	i, errIndex := strconv.ParseUint(index, 10, 20)
+	n, errCount := strconv.ParseUint(count, 10, 20)
+	if errIndex != nil || errCount != nil || i < 1 || i > n {
+		return Shard{}, fmt.Errorf("a shard is I/N, with I from 1 to N, such as 2/4; not %q", text)
+	}
+	return Shard{i, n}, nil
+}
+
+// MaxWorkers limits Options.Workers.
+const MaxWorkers = 256
+
+// The defaults for what a scope leaves open.
+const (
+	usualBudget                   = 2
+	reviewEvents, feedEvents      = 4, 12
+	hostedRuns, pageRuns          = 300_000, 3000
+	hostedBatch, pageBatch        = 256, 8
+	referenceTickets, userTickets = 2, 1
+)
+
+type exploration struct {
+	Options
+	scope  *sim.Scope
+	limits limits
+	seed   uint64
+	// The runs are first, first+stride, ...: count of them, batch at a time.
+	first, stride, count, batch uint64
+}
+
+// Run explores a scope. An error is bad input; all else is in the result.
+func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result, error) {
+	started := time.Now()
+	e, err := newExploration(scope, options)
+	if err != nil {
+		return nil, err
+	}
+	total := e.search(ctx)
+	result := &report.Result{
+		Command: "explore", Subject: scope.Subject.String(), Seed: e.Seed,
+		Runs: total.runs, Steps: total.steps, Digest: fmt.Sprintf("%016x", total.digest),
+		Covered: []string{e.limits.String()},
+	}
+	switch {
+	case ctx.Err() != nil:
+		result.Reasons = append(result.Reasons, fmt.Sprintf("interrupted after %d runs", total.runs))
+	case total.err != nil:
+		result.Reasons = append(result.Reasons, total.err.Error())
+	case total.broken != 0 && total.runs < e.count:
+		result.Notes = append(result.Notes, "the search stopped soon after the first violation, so more may follow once these are fixed")
+	}
+	if e.For > 0 && total.runs > 0 {
+		result.Notes = append(result.Notes, fmt.Sprintf("to repeat this, use --seed %q --runs %d in place of --for", e.Seed, total.runs*e.stride))
+	}
+	if e.stride > 1 {
+		result.Covered = append(result.Covered, fmt.Sprintf("shard %d of %d", e.Shard.Index, e.Shard.Count))
+	}
+	e.explain(total, result)
+	summary.Search(result, scope, e.limits.budget, &total.fired, &total.coverage)
+	// A property whose failure could not be confirmed has not held.
+	result.Held = slices.DeleteFunc(result.Held, func(c report.Count) bool { return slices.Contains(total.broken.Names(), c.Name) })
+	result.Elapsed = time.Since(started)
+	return result.Conclude(), nil
+}
+
+func newExploration(scope *sim.Scope, options Options) (*exploration, error) {
+	budget, err := scope.Budget(usualBudget)
+	if err != nil {
+		return nil, err
+	}
+	if options.Workers < 0 || options.Workers > MaxWorkers {
+		return nil, fmt.Errorf("workers must be from 1 to %d, not %d", MaxWorkers, options.Workers)
+	}
+	tickets, runs, batch := referenceTickets, hostedRuns, hostedBatch
+	if scope.Subject.Open != nil {
+		tickets = userTickets
+	}
+	if scope.Subject.Page {
+		runs, batch = pageRuns, pageBatch
+	}
+	seed := sha256.Sum256([]byte(options.Seed))
+	e := &exploration{Options: options, scope: scope, seed: binary.BigEndian.Uint64(seed[:]), limits: limits{
+		profiles: scope.Profiles, budget: budget,
+		events:  [2]int{sim.Review: cmp.Or(scope.Events, reviewEvents), sim.Feed: cmp.Or(scope.Events, feedEvents)},
+		tickets: cmp.Or(scope.Tickets, tickets), writers: cmp.Or(scope.Writers, 2),
+	}}
+	e.Workers = cmp.Or(e.Workers, runtime.GOMAXPROCS(0))
+	// Larger worlds get fewer runs, so that the default takes about as long, and Ctrl-C is prompt.
+	size := max(1, max(e.limits.events[sim.Feed], feedEvents)*e.limits.tickets/(feedEvents*tickets))
+	e.batch, e.stride = uint64(max(1, batch/size)), max(1, e.Shard.Count)
+	e.first = max(1, e.Shard.Index) - 1
+	switch runs := cmp.Or(e.Runs, uint64(max(8, runs/size))); {
+	case e.Only > 0:
+		e.first, e.stride, e.count = e.Only-1, 1, 1
+	case e.For > 0:
+		e.count = math.MaxUint64 / e.stride
+	case runs > e.first:
+		e.count = (runs-e.first-1)/e.stride + 1
+	}
+	return e, nil
+}
+
+func (l *limits) String() string {
+	var profiles []string
+	for _, profile := range l.profiles {
+		profiles = append(profiles, fmt.Sprintf("%v (up to %d events)", profile, l.events[profile]))
+	}
+	return fmt.Sprintf("sampled schedules of %s, with up to %d ticket(s) and %d writer(s); hazards in each run at most: %s",
+		strings.Join(profiles, " and "), l.tickets, l.writers, strings.ReplaceAll(l.budget.String(), ",", ", "))
+}
+
+// explain turns the shortest failure of each property into a confirmed and shrunk counterexample.
+func (e *exploration) explain(total *tally, result *report.Result) {
+	if total.broken == 0 {
+		return
+	}
+	k, err := newWalker(e.scope, &e.limits, e.seed)
+	if err != nil {
+		result.Reasons = append(result.Reasons, err.Error())
+		return
+	}
+	for property := range total.broken.Each() {
+		run := total.shortest[property].run
+		v, err := e.counterexample(k, run, property)
+		if v != nil {
+			v.Run = run + 1
+			result.Violations = append(result.Violations, *v)
+		}
+		if err != nil {
+			result.Reasons = append(result.Reasons, fmt.Sprintf("run %d broke %v, but %v", run+1, property, err))
+		}
+	}
+	if err := k.world.Close(); err != nil {
+		result.Reasons = append(result.Reasons, err.Error())
+	}
+	if f := e.scope.Subject.Fault; f != nil {
+		// A reader who asked for a fault looks for its own property first.
+		slices.SortStableFunc(result.Violations, func(a, b report.Violation) int {
+			return cmp.Compare(rank(a.Property == f.CaughtBy), rank(b.Property == f.CaughtBy))
+		})
+	}
+}
+
+func rank(first bool) int {
+	if first {
+		return 0
+	}
+	return 1
+}
+
+func (e *exploration) counterexample(k *walker, run uint64, property monitor.Property) (*report.Violation, error) {
+	var steps []trace.Step
+	k.run(run, &steps)
+	shrunk, confirmed := k.runner.Shrink(steps, property)
+	if !confirmed {
+		return nil, errors.Join(trace.ErrNotRepeatable, k.world.Err)
+	}
+	return trace.Counterexample(e.scope, shrunk, 0, property)
+}

@@ -1,0 +1,166 @@
+package explore
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/trace"
+)
+
+// tally is what some runs found. Every part of it can be added up in any grouping.
+type tally struct {
+	runs, steps, digest uint64
+	coverage            monitor.Coverage
+	fired               [sim.NumHazards]uint64
+	// shortest has, for each property in broken, the shortest run that broke it.
+	broken   monitor.Set
+	shortest [monitor.NumProperties]failure
+	err      error
+}
+
+type failure struct {
+	run   uint64
+	steps int
+}
+
+func (t *tally) noteFailure(p monitor.Property, f failure) {
+	if !t.broken.Has(p) || f.steps < t.shortest[p].steps {
+		t.broken, t.shortest[p] = t.broken|monitor.SetOf(p), f
+	}
+}
+
+// add merges the tally of later runs.
+func (t *tally) add(later *tally) {
+	t.runs, t.steps, t.digest = t.runs+later.runs, t.steps+later.steps, t.digest+later.digest
+	t.coverage.Add(&later.coverage)
+	for h, n := range later.fired {
+		t.fired[h] += n
+	}
+	for p := range later.broken.Each() {
+		t.noteFailure(p, later.shortest[p])
+	}
+	t.err = later.err
+}
+
+// pool shares runs out among workers in batches, and adds the batches up in order, so that the
+// total is the same for any number of workers.
+type pool struct {
+	*exploration
+	deadline time.Time
+
+	mu sync.Mutex
+	// Batches below next have been handed out, and those below merged are in total. None from end on counts.
+	next, merged, end uint64
+	waiting           map[uint64]*tally
+	total             tally
+}
+
+func (e *exploration) search(ctx context.Context) *tally {
+	p := &pool{exploration: e, end: e.count/e.batch + min(e.count%e.batch, 1), waiting: map[uint64]*tally{}}
+	if e.For > 0 {
+		p.deadline = time.Now().Add(e.For)
+	}
+	var workers sync.WaitGroup
+	failures := make([]error, min(uint64(e.Workers), p.end))
+	for i := range failures {
+		workers.Go(func() { failures[i] = p.work(ctx) })
+	}
+	workers.Wait()
+	for _, err := range failures {
+		if p.total.err == nil {
+			p.total.err = err
+		}
+	}
+	return &p.total
+}
+
+func (p *pool) work(ctx context.Context) error {
+	k, err := newWalker(p.scope, &p.limits, p.seed)
+	if err != nil {
+		return err
+	}
+	for batch, ok := p.take(); ok; batch, ok = p.take() {
+		t := p.runBatch(ctx, k, batch)
+		if t == nil {
+			break
+		}
+		p.finish(batch, t)
+	}
+	return k.world.Close()
+}
+
+func (p *pool) take() (batch uint64, ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.next > 0 && !p.deadline.IsZero() && time.Now().After(p.deadline) {
+		return 0, false
+	}
+	p.next++
+	return p.next - 1, p.next <= p.end
+}
+
+func (p *pool) finish(batch uint64, t *tally) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiting[batch] = t
+	if t.err != nil {
+		p.end = min(p.end, batch+1)
+	}
+	for p.merged < p.end && p.waiting[p.merged] != nil {
+		p.total.add(p.waiting[p.merged])
+		delete(p.waiting, p.merged)
+		if p.merged++; p.total.broken != 0 {
+			p.end = min(p.end, p.merged+batchesAfterFailure)
+		}
+	}
+	if p.Progress != nil {
+		p.Progress(p.total.runs, p.total.steps)
+	}
+}
+
+// batchesAfterFailure go on looking, for other properties and for a shorter way to break each.
+const batchesAfterFailure = 48
+
+// repeatEvery is how often a run of a user's client is made twice, to see that it is deterministic.
+const repeatEvery = 64
+
+// runBatch returns nil if it is interrupted.
+func (p *pool) runBatch(ctx context.Context, k *walker, batch uint64) *tally {
+	w, t := k.world, &tally{}
+	w.Judge.Coverage, w.Fired = monitor.Coverage{}, [sim.NumHazards]uint64{}
+	for i := batch * p.batch; i < p.count && i-batch*p.batch < p.batch && t.err == nil; i++ {
+		number := p.first + i*p.stride
+		steps, digest := k.run(number, nil)
+		t.runs, t.steps, t.digest = t.runs+1, t.steps+uint64(steps), t.digest+digest
+		for property := range w.Judge.Broken.Each() {
+			t.noteFailure(property, failure{number, steps})
+		}
+		err := w.Err
+		if err == nil && p.scope.Subject.Open != nil && i%repeatEvery == 0 {
+			err = k.repeat(number, digest)
+		}
+		if ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			t.err = fmt.Errorf("run %d: %w", number+1, err)
+		}
+	}
+	t.coverage, t.fired = w.Judge.Coverage, w.Fired
+	return t
+}
+
+// repeat makes a run again, without counting it, and requires the same digest.
+func (k *walker) repeat(number, digest uint64) error {
+	w := k.world
+	coverage, fired := w.Judge.Coverage, w.Fired
+	_, again := k.run(number, nil)
+	w.Judge.Coverage, w.Fired = coverage, fired
+	if w.Err == nil && again != digest {
+		return trace.ErrNotRepeatable
+	}
+	return w.Err
+}

@@ -1,0 +1,166 @@
+package explore
+
+import (
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
+)
+
+// limits are the most that any run of an exploration may have.
+type limits struct {
+	profiles []sim.Profile
+	// events is indexed by profile.
+	events           [2]int
+	tickets, writers int
+	budget           sim.Budget
+}
+
+// scheduler picks the actions of one run. Uniform choices would meet few states, so each run is a
+// swarm member: it switches some hazards off, and draws its own weights for everything else.
+type scheduler struct {
+	random rand.PCG
+	bounds sim.Bounds
+	// weights is indexed by kind. On a snapshot's link they are divided by 1<<snapshotDelay.
+	weights       [64]uint32
+	snapshotDelay uint32
+	// hazardRate is the chance in 256 that a step is a hazard, once calm steps have passed.
+	hazardRate uint64
+	calm, left int
+
+	moves   sim.Moves
+	options [int(sim.NumKinds) * (1 + model.MaxLinks)]option
+}
+
+// option is an enabled action, and the sum of the weights up to and including its own.
+	type option struct {
+		upTo uint32
+		kind sim.Kind
+		link model.Link
+	}
+
+func (s *scheduler) below(n int) int {
+	high, _ := bits.Mul64(s.random.Uint64(), uint64(n))
+	return int(high)
+}
+
+// upTo draws from 1 to most, and most itself half the time.
+func (s *scheduler) upTo(most int) int { return min(most, 1+s.below(2*most)) }
+
+// start draws a run. It depends on the seed and the run's number alone.
+func (s *scheduler) start(seed, run uint64, l *limits) {
+	s.random.Seed(mix(seed, run), mix(run, seed))
+	profile := l.profiles[s.below(len(l.profiles))]
+	s.bounds = sim.Bounds{
+		Profile: profile, Events: s.upTo(l.events[profile]), Tickets: s.upTo(l.tickets),
+		Writers: 1 + s.below(l.writers), Mix: uint32(s.random.Uint64()),
+	}
+	// A quarter, a half or three quarters of the hazards are on; now and then, all of them.
+	on, other := s.random.Uint64(), s.random.Uint64()
+	on = []uint64{on & other, on & other, on, on, on, on | other, on | other, ^uint64(0)}[other>>61]
+	for h, budget := range l.budget {
+		s.bounds.Budget[h] = budget * uint8(on>>h&1)
+	}
+	for kind := sim.Kind(0); kind < sim.NumKinds; kind += 32 {
+		draw := s.random.Uint64()
+		for k := kind; k < min(kind+32, sim.NumKinds); k, draw = k+1, draw>>2 {
+			s.weights[k] = baseWeights[k] << (draw & 3)
+		}
+	}
+	draw := s.random.Uint64()
+	s.snapshotDelay, s.hazardRate = uint32(draw&3)*2, 8<<(draw>>2&3)
+	typical := (stepsPerPage + stepsPerEvent*s.bounds.Events) * s.bounds.Tickets
+	// Budgets are small, so without a calm start a late moment would never meet a hazard.
+	s.calm = s.below(typical) * int(draw>>4&1)
+	s.left = typical/2 + s.below(2*typical)
+}
+
+const stepsPerPage, stepsPerEvent = 12, 3
+
+// baseWeights favour hazards that are seldom enabled, and hold back actions that end a page's story or change nothing.
+var baseWeights = func() (weights [sim.NumKinds]uint32) {
+	for kind := range weights {
+		weights[kind] = 256
+	}
+	for _, kind := range []sim.Kind{sim.Reorder, sim.Duplicate, sim.Drop, sim.Cut, sim.Split} {
+		weights[kind] = 1024
+	}
+	weights[sim.Conflict] = 4096
+	for _, kind := range []sim.Kind{sim.Heartbeat, sim.Unmount, sim.Lag, sim.Intrude, sim.Prepare, sim.PrepareVerdict} {
+		weights[kind] = 64
+	}
+	return weights
+}()
+
+// next picks an enabled action. It returns false when the run is ready to heal.
+func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
+	if s.left--; s.left < 0 {
+		return false
+	}
+	s.calm--
+	draw := s.random.Uint64()
+	wanted := ^sim.HazardKinds
+	if draw&255 < s.hazardRate && s.calm < 0 {
+		wanted = sim.HazardKinds
+	}
+	actors := w.Actors()
+	actor := int(draw >> 8 & 0xFFFFFF * uint64(actors) >> 24)
+	for range actors {
+		w.Enabled(actor, &s.moves)
+		// The verdict waits until the ticket has had the run's number of events.
+		if s.moves.Own.Has(sim.Append) && w.Profile == sim.Feed {
+			s.moves.Own &^= 1<<sim.Decide | 1<<sim.PrepareVerdict
+		}
+		// A page that is at rest still gets a hazard now and then: a reload after the verdict, say.
+		if s.pick(w, actor, wanted, draw>>32, a) || (wanted == sim.HazardKinds || draw&3 == 0) && s.pick(w, actor, ^wanted, draw>>32, a) {
+			return true
+		}
+		if actor++; actor == actors {
+			actor = 0
+		}
+	}
+	return false
+}
+
+// pick chooses by weight among the actor's moves of the wanted kinds. draw has 32 random bits.
+func (s *scheduler) pick(w *sim.World, actor int, wanted sim.Kinds, draw uint64, a *sim.Action) bool {
+	options, total := s.options[:0], uint32(0)
+	for kinds := s.moves.Own & wanted; kinds != 0; kinds &= kinds - 1 {
+		kind := kinds.First()
+		total += s.weights[kind&63]
+		options = append(options, option{total, kind, 0})
+	}
+	for open := s.moves.Open; open != 0; open &= open - 1 {
+		link := model.Link(bits.TrailingZeros8(open) % model.MaxLinks)
+		delay := uint32(0)
+		if w.Pages[actor].Links[link].Request.Kind == model.SnapshotRequest {
+			delay = s.snapshotDelay
+		}
+		for kinds := s.moves.Links[link] & wanted; kinds != 0; kinds &= kinds - 1 {
+			kind := kinds.First()
+			total += s.weights[kind&63] >> (delay & 31)
+			options = append(options, option{total, kind, link})
+		}
+	}
+	if total == 0 {
+		return false
+	}
+	// Counting, where a search would branch on a random number, is what the processor can predict.
+	point, at := uint32(draw*uint64(total)>>32), uint32(0)
+	for i := range options {
+		at += (options[i].upTo - point - 1) >> 31
+	}
+	*a = sim.Action{Kind: options[at].kind, Link: options[at].link, Actor: int32(actor)}
+	if sim.FormKinds.Has(a.Kind) {
+		w.Choose(a, s.below(w.Forms(a)))
+	}
+	return true
+}
+
+// mix hashes two words into one.
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0xA0761D6478BD642F, b^0xE7037ED1A0B428DB)
+	high, low = bits.Mul64(high^a, low^0x8EBC6AF09C88C6E3)
+	return high ^ low
+}

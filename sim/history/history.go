@@ -1,0 +1,171 @@
+// Package history has porcupine check that what happened to one ticket fits one order of events:
+// the server's operations, and each view that the page showed.
+package history
+
+import (
+	"bytes"
+	"fmt"
+	"html"
+	"math"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/sseprove/sseprove/model"
+)
+
+// Kind is a kind of operation.
+type Kind uint8
+
+// The kinds of operation.
+const (
+	Submit Kind = iota
+	Append
+	Snapshot
+	View
+)
+
+// Never is the Return of an operation whose reply was lost. It may or may not have happened.
+const Never = math.MaxInt64
+
+// MaxMounts is how many mounts of a page one history can have.
+const MaxMounts = 17
+
+// Op is one operation. Operations whose times overlap, or are equal, are concurrent.
+type Op struct {
+	Call, Return int64
+	// Key is a submit's.
+	Key model.Text
+	// Event is an append's change and, if it was stored, its seq. Refused says that it was not.
+	Event model.Event
+	// View is what a page showed, the state in a snapshot, or the ticket that a submit returned.
+	View    model.View
+	Kind    Kind
+	Refused bool
+	// Mount counts from 0 the mount that showed a view.
+	Mount uint8
+
+	// number is the operation's place among its mount's views, or among the lost reads.
+	number int32
+}
+
+// Verdict is porcupine's answer.
+type Verdict uint8
+
+// The verdicts. Unknown is not a pass.
+const (
+	Linearizable Verdict = iota
+	NotLinearizable
+	Unknown
+)
+
+// Checker checks histories, one at a time.
+type Checker struct {
+	spec       spec
+	model      porcupine.Model
+	operations []porcupine.Operation
+}
+
+// NewChecker returns a checker for histories whose items are in env.
+func NewChecker(env *model.Env) *Checker {
+	c := &Checker{spec: spec{env: env}}
+	c.model = porcupine.Model{
+		Init:  func() any { return &initial },
+		Step:  func(before, op, _ any) (bool, any) { return c.spec.step(before.(*state), op.(*Op)) },
+		Equal: func(a, b any) bool { return *a.(*state) == *b.(*state) },
+
+		DescribeOperation: func(op, _ any) string { return c.describe(op.(*Op)) },
+		// Porcupine puts a state's description into its page as HTML.
+		DescribeState: func(s any) string {
+			return html.EscapeString(env.DescribeView(model.View{Snapshot: s.(*state).ticket, Has: model.AllFields}))
+		},
+	}
+	return c
+}
+
+// Check judges the operations of one ticket and of the submits that were meant to create it.
+// Within each list they are in the order of their calls, and views in the order shown.
+func (c *Checker) Check(lists ...[]Op) Verdict {
+	c.load(lists)
+	switch ok := porcupine.CheckOperations(c.model, c.operations); {
+	case ok:
+		return Linearizable
+	case c.spec.exhausted():
+		return Unknown
+	}
+	return NotLinearizable
+}
+
+func (c *Checker) load(lists [][]Op) {
+	c.spec.reset()
+	c.operations = c.operations[:0]
+	var views [MaxMounts]int32
+	var lost int32
+	for _, ops := range lists {
+		for i := range ops {
+			op := &ops[i]
+			if op.Kind == View {
+				op.number, views[op.Mount] = views[op.Mount], views[op.Mount]+1
+			} else if op.Return == Never && op.Kind != Append {
+				op.number, lost = lost, lost+1
+			}
+			c.operations = append(c.operations, porcupine.Operation{Input: op, Call: op.Call, Return: op.Return})
+		}
+	}
+}
+
+// Explain says why a history is not linearizable, and returns porcupine's own HTML view of it.
+func (c *Checker) Explain(lists ...[]Op) (message, page string) {
+	c.load(lists)
+	for i := range c.operations {
+		c.operations[i].ClientId = i
+	}
+	_, info := porcupine.CheckOperationsVerbose(c.model, c.operations, 0)
+	var longest []porcupine.Operation
+	for _, partition := range info.PartialLinearizationsOperations() {
+		for _, order := range partition {
+			if len(order) > len(longest) || len(order) == len(longest) && c.firstLeftOut(order).Return > c.firstLeftOut(longest).Return {
+				longest = order
+			}
+		}
+	}
+	message = "no order of events has room for this: " + c.describe(c.firstLeftOut(longest))
+	var buf bytes.Buffer
+	if err := porcupine.Visualize(c.model, info, &buf); err != nil {
+		return message, ""
+	}
+	return message, buf.String()
+}
+
+// firstLeftOut is the operation that returned first among those that an order could not place.
+func (c *Checker) firstLeftOut(order []porcupine.Operation) *Op {
+	placed := map[any]bool{}
+	for _, operation := range order {
+		placed[operation.Input] = true
+	}
+	first := &Op{Return: Never, Call: Never}
+	for _, operation := range c.operations {
+		if op := operation.Input.(*Op); !placed[op] && (op.Return < first.Return || op.Return == first.Return && op.Call < first.Call) {
+			first = op
+		}
+	}
+	return first
+}
+
+func (c *Checker) describe(op *Op) string {
+	env := c.spec.env
+	call, result := "snapshot", env.DescribeView(op.View)
+	switch op.Kind {
+	case View:
+		return "the page shows " + result
+	case Submit:
+		call, result = "submit", op.View.Ticket.String()
+	case Append:
+		call, result = "append "+env.DescribeEvent(&op.Event), fmt.Sprintf("seq %d", op.Event.Seq)
+	}
+	if op.Return == Never {
+		result = "no reply"
+	} else if op.Refused {
+		result = "refused"
+	}
+	return call + " -> " + result
+}

@@ -1,0 +1,51 @@
+// Package summary puts the evidence behind a verdict into a result.
+package summary
+
+import (
+	"slices"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// Properties lists each property that has no violation yet as held or as not checked.
+func Properties(r *report.Result, on monitor.Set, coverage *monitor.Coverage) {
+	for p := range monitor.All.Each() {
+		name, why := p.String(), coverage.WhyNotChecked(p)
+		switch {
+		case slices.ContainsFunc(r.Violations, func(v report.Violation) bool { return v.Property == name }):
+		case !on.Has(p):
+			r.NotChecked = append(r.NotChecked, report.NotChecked{Property: name, Reason: "switched off"})
+		case why != "":
+			r.NotChecked = append(r.NotChecked, report.NotChecked{Property: name, Reason: why})
+		default:
+			r.Held = append(r.Held, report.Count{Name: name, Count: coverage.Exercised[p]})
+		}
+	}
+}
+
+// Search fills in what a search covered. A user's client that never showed a ticket has not
+// passed, whatever the server did.
+func Search(r *report.Result, scope *sim.Scope, budget sim.Budget, fired *[sim.NumHazards]uint64, coverage *monitor.Coverage) {
+	Properties(r, scope.Properties, coverage)
+	for h := range sim.NumHazards {
+		if budget[h] > 0 {
+			r.Hazards = append(r.Hazards, report.Count{Name: h.String(), Count: fired[h]})
+		}
+	}
+	for s := range monitor.NumSituations {
+		r.Situations = append(r.Situations, report.Count{Name: s.String(), Count: coverage.Reached[s]})
+	}
+	r.Notes = append(r.Notes, scope.Subject.Notes...)
+	if len(r.Violations) == 0 && len(r.Reasons) == 0 {
+		RequireViews(r, scope.Subject, coverage)
+	}
+}
+
+// RequireViews makes a result inconclusive if a user's client never showed anything but the initial status.
+func RequireViews(r *report.Result, subject *sim.Subject, coverage *monitor.Coverage) {
+	if subject.Open != nil && coverage.Exercised[monitor.NoRegress] == 0 {
+		r.Reasons = append(r.Reasons, "the client never showed a ticket moving on from its initial status, so it was not put to the test")
+	}
+}

@@ -1,0 +1,60 @@
+package trace
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/internal/atomicfile"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// ErrNotRepeatable says that the same steps had different results.
+var ErrNotRepeatable = errors.New("the target is not deterministic: the same schedule did not give the same result twice")
+
+// Counterexample confirms, in a fresh world, that steps break a property, tells the story, and
+// writes the trace to the scope's folder. The last loop of the steps repeat for ever.
+// If only the writing fails, the violation is returned with the error.
+func Counterexample(scope *sim.Scope, steps []Step, loop int, property monitor.Property) (*report.Violation, error) {
+	// Another property that breaks first must not keep porcupine from being asked.
+	w, err := sim.NewWorld(scope.Subject, monitor.SetOf(property))
+	if err != nil {
+		return nil, err
+	}
+	play := NewRunner(w).Play(&Trace{Steps: steps, Loop: loop})
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	if !play.Broken.Has(property) || len(play.Skipped) > 0 {
+		return nil, errors.Join(ErrNotRepeatable, play.Err)
+	}
+	t := &Trace{Subject: scope.Subject.String(), Breaks: monitor.SetOf(property), Steps: play.Steps[:play.Scripted], Loop: loop}
+	text := t.Format(scope.Subject.Contract, property.String()+": "+play.breaks[property].Message, play.notes)
+	v := play.Violation(property)
+	if scope.Out == "" {
+		v.Line = 0
+		return &v, nil
+	}
+	// The hash keeps two counterexamples to one property from overwriting each other.
+	_, name, _ := strings.Cut(t.Subject, " ")
+	name = fmt.Sprintf("%s-%v-%.3x%s", strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"), property, sha256.Sum256([]byte(text)), Extension)
+	path := filepath.Join(scope.Out, strings.TrimPrefix(name, "-"))
+	if err := atomicfile.Write(path, []byte(text)); err != nil {
+		return &v, fmt.Errorf("the trace could not be saved: %w", err)
+	}
+	v.Trace, v.Reproduce = path, replayCommand(scope, path)
+	return &v, nil
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func replayCommand(scope *sim.Scope, path string) string {
+	return shellescape.QuoteCommand(append([]string{"sseprove", "replay", path}, scope.Flags()...))
+}

@@ -1,0 +1,47 @@
+package trace
+
+import (
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
+)
+
+// laps is how often a loop must go round before a replay believes that it always will.
+const laps = 64
+
+// judgeLoop breaks converges if the steps go round and round, fairly, while a page stays behind.
+// A loop is fair if it takes each ordinary action that is enabled all the way round.
+func (r *Runner) judgeLoop(loop []Step) {
+	w := r.World
+	actor := owingPage(w)
+	page := &w.Pages[actor].Monitor
+	const optional = sim.HazardKinds | sim.WriteKinds
+	var a sim.Action
+	for range laps {
+		var moves sim.Moves
+		starved := [1 + model.MaxLinks]sim.Kinds{}
+		for i := range starved {
+			starved[i] = ^optional
+		}
+		for i := range loop {
+			if !page.Owing(&w.Judge, &w.Ledger) || optional.Has(loop[i].Kind) || !r.Resolve(&loop[i], &a) {
+				return
+			}
+			w.Enabled(actor, &moves)
+			if int(a.Actor) == actor {
+				moves.Own &^= 1 << a.Kind
+				moves.Links[a.Link] &^= 1 << a.Kind
+			}
+			starved[model.MaxLinks] &= moves.Own
+			for link, kinds := range moves.Links {
+				starved[link] &= kinds
+			}
+			if r.Apply(&a); w.Err != nil {
+				return
+			}
+		}
+		if starved != [len(starved)]sim.Kinds{} {
+			return
+		}
+	}
+	page.Rested(&w.Judge, &w.Ledger, "it can go round the same steps for ever")
+}

@@ -1,0 +1,211 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/fault"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/internal/atomicfile"
+	"github.com/sseprove/sseprove/sim/internal/summary"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// File is a trace and where it is kept.
+type File struct {
+	Path string
+	*Trace
+}
+
+// LoadAll reads trace files, and every trace in or below a folder.
+func LoadAll(paths []string, contract *model.Contract) (files []File, err error) {
+	load := func(path string) error {
+		t, err := Load(path, contract)
+		files = append(files, File{path, t})
+		return err
+	}
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		switch {
+		case err != nil:
+		case info.IsDir():
+			err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+				if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(path), Extension) {
+					return err
+				}
+				return load(filepath.Join(root, path))
+			})
+		default:
+			err = load(root)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// BuiltIn returns the trace's subject if that is the reference or a fault, and nil if it is a user's target.
+func (t *Trace) BuiltIn(contract *model.Contract) *sim.Subject {
+	kind, name, _ := strings.Cut(t.Subject, " ")
+	if kind == "target" {
+		return nil
+	}
+	return sim.Reference(contract, fault.Named(name))
+}
+
+// Replay is one trace and what to run it on.
+type Replay struct {
+	File
+	Scope *sim.Scope
+}
+
+// ReplayAll runs each trace, and sums the results up. With update, it rewrites the outcomes of those that pass.
+func ReplayAll(ctx context.Context, replays []Replay, update bool) *report.Result {
+	all := &report.Result{Command: "replay"}
+	type key struct {
+		subject    string
+		properties monitor.Set
+	}
+	runners := map[key]*Runner{}
+	var opened []*Runner
+	for _, replay := range replays {
+		if ctx.Err() != nil {
+			all.Reasons = append(all.Reasons, fmt.Sprintf("interrupted after %d of %d traces", len(all.Parts), len(replays)))
+			break
+		}
+		result := &report.Result{Command: "replay", Subject: replay.Scope.Subject.String(), File: replay.Path}
+		k := key{result.Subject, replay.Scope.Properties}
+		if runners[k] == nil {
+			if w, err := sim.NewWorld(replay.Scope.Subject, k.properties); err != nil {
+				result.Reasons = append(result.Reasons, err.Error())
+			} else {
+				runners[k] = NewRunner(w)
+				opened = append(opened, runners[k])
+			}
+		}
+		if runner := runners[k]; runner != nil {
+			if replay.run(runner, result, update); runner.World.Err != nil {
+				delete(runners, k)
+			}
+		}
+		all.Steps += result.Steps
+		all.Parts = append(all.Parts, result.Conclude())
+	}
+	if len(all.Parts) == 1 && len(all.Reasons) == 0 {
+		all = all.Parts[0]
+	}
+	for _, runner := range opened {
+		if err := runner.World.Close(); err != nil && runner.World.Err == nil {
+			all.Reasons = append(all.Reasons, err.Error())
+		}
+	}
+	if len(replays) == 0 {
+		all.Reasons = append(all.Reasons, "there is no trace to replay; a trace's name ends in "+Extension)
+	}
+	return all.Conclude()
+}
+
+func (r Replay) run(runner *Runner, result *report.Result, update bool) {
+	w, subject := runner.World, r.Scope.Subject
+	w.Judge.Coverage, w.Judge.Sampling, w.Fired = monitor.Coverage{}, true, [sim.NumHazards]uint64{}
+	play := runner.Play(r.Trace)
+	result.Steps = uint64(len(play.Steps))
+	if play.Err != nil {
+		result.Reasons = append(result.Reasons, play.Err.Error())
+	}
+	own := r.Subject == subject.String()
+	var expected monitor.Set
+	if own && subject.Fault != nil {
+		expected = r.Breaks
+		if expected == 0 {
+			expected, _ = monitor.ParseSet([]string{subject.Fault.CaughtBy})
+		}
+	}
+	for property := range play.Broken.Each() {
+		v := play.Violation(property)
+		v.Trace, v.Reproduce = r.Path, replayCommand(r.Scope, r.Path)
+		v.Expected = expected != 0 && !r.Holds.Has(property)
+		result.Violations = append(result.Violations, v)
+	}
+	summary.Properties(result, r.Scope.Properties, &w.Judge.Coverage)
+	if play.Err != nil {
+		return
+	}
+	for property := range (expected &^ play.Broken).Each() {
+		r.fail(result, 0, "reproduces", fmt.Sprintf("%s should break %v, and does not", r.Subject, property))
+	}
+	if play.Broken == 0 {
+		summary.RequireViews(result, subject, &w.Judge.Coverage)
+		r.requireSituations(w, result)
+	}
+	// A counterexample is meant to run differently once the code is fixed. Other traces pin what happens.
+	pinned := own && (subject.Fault != nil || r.Breaks == 0)
+	switch line, difference := r.firstDifference(subject.Contract, play); {
+	case update && own && result.Conclude().Verdict == report.Pass:
+		r.update(play, result)
+	case difference != "" && pinned:
+		r.fail(result, line, "outcome", difference)
+	case difference != "":
+		result.Notes = append(result.Notes, fmt.Sprintf("it leaves the script at line %d: %s; %d of its %d steps were skipped",
+			line, difference, len(play.Skipped), len(r.Steps)))
+	}
+}
+
+func (r Replay) update(play *Playback, result *report.Result) {
+	text := r.updated(r.Scope.Subject.Contract, play)
+	if text == strings.Join(r.lines, "\n") {
+		return
+	}
+	if err := atomicfile.Write(r.Path, []byte(text)); err != nil {
+		result.Reasons = append(result.Reasons, "the trace could not be updated: "+err.Error())
+	} else {
+		result.Notes = append(result.Notes, "updated "+r.Path)
+	}
+}
+
+// fail reports that the trace did not do what it says, which is no property of the protocol.
+func (r Replay) fail(result *report.Result, line int, name, message string) {
+	v := report.Violation{Property: name, Promise: "a trace does what it says", Message: message, Trace: r.Path, Line: line}
+	if v.Reproduce = replayCommand(r.Scope, r.Path); line > 0 {
+		v.Message = fmt.Sprintf("line %d: %s", line, message)
+		v.Fix = "if the new outcome is right, add --update to that command"
+	}
+	result.Violations = append(result.Violations, v)
+}
+
+// requireSituations makes the result inconclusive if the trace no longer tests what it was kept for.
+func (r Replay) requireSituations(w *sim.World, result *report.Result) {
+	for hazard, count := range boundsOf(r.Steps).Budget {
+		if count > 0 && w.Fired[hazard] == 0 {
+			result.Reasons = append(result.Reasons, fmt.Sprintf("its hazard %v never fired, so the trace no longer tests what it was kept for", sim.Hazard(hazard)))
+		}
+	}
+	for _, situation := range r.Reaches {
+		if w.Judge.Reached[situation] == 0 {
+			result.Reasons = append(result.Reasons, fmt.Sprintf("it no longer reaches %v, which it was kept for", situation))
+		}
+	}
+}
+
+// firstDifference finds the first step that was skipped, or lacks a clause of its expected outcome.
+func (t *Trace) firstDifference(contract *model.Contract, play *Playback) (line int, difference string) {
+	for i := range t.Steps {
+		want := &t.Steps[i]
+		if i >= play.Scripted || play.Steps[i].Line != want.Line {
+			return want.Line, fmt.Sprintf("`%s` is not enabled", want.action(contract))
+		}
+		got := play.Steps[i].Outcome
+		if slices.ContainsFunc(want.Outcome, func(clause string) bool { return !slices.Contains(got, clause) }) {
+			return want.Line, fmt.Sprintf("`%s` gives `%s`, not `%s`", want.action(contract), strings.Join(got, "; "), strings.Join(want.Outcome, "; "))
+		}
+	}
+	return 0, ""
+}

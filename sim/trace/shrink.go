@@ -1,0 +1,182 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/monitor"
+)
+
+// Shrink cuts steps that break a property down until no single step can be removed.
+// It reports false if they do not break it.
+func (r *Runner) Shrink(steps []Step, p monitor.Property) ([]Step, bool) {
+	taken, broke := r.try(steps, p)
+	if !broke {
+		return nil, false
+	}
+	s := shrinker{runner: r, property: p, best: taken}
+	s.keepOnePage()
+	for size := len(s.best) / 2; size > 1; size /= 2 {
+		s.removeRuns(size)
+	}
+	for s.removeEvents() || s.removeRuns(1) || s.simplify() || s.removePairs() {
+	}
+	s.group()
+	for s.removeRuns(1) {
+	}
+	return s.best, true
+}
+
+type shrinker struct {
+	runner   *Runner
+	property monitor.Property
+	best     []Step
+}
+
+// accept keeps a candidate that still breaks the property. The steps that it no longer enables fall away.
+func (s *shrinker) accept(candidate []Step) bool {
+	taken, broke := s.runner.try(candidate, s.property)
+	if broke {
+		s.best = taken
+	}
+	return broke
+}
+
+func (s *shrinker) without(from, to int) []Step { return slices.Concat(s.best[:from], s.best[to:]) }
+
+// keepOnePage tries each page alone with its ticket.
+func (s *shrinker) keepOnePage() {
+	pages := boundsOf(s.best).Tickets
+	if pages == 1 {
+		return
+	}
+	s.runner.try(s.best, s.property)
+	tickets := make([]model.Ticket, pages)
+	for i := range min(pages, len(s.runner.World.Pages)) {
+		tickets[i] = s.runner.World.Pages[i].Monitor.Ticket
+	}
+	for page, ticket := range tickets {
+		var alone []Step
+		for _, step := range s.best {
+			if step.Kind == sim.Crash || step.onPage() && int(step.Actor) == page || !step.onPage() && step.Ticket() == ticket {
+				step.Actor = 0
+				alone = append(alone, step)
+			}
+		}
+		if s.accept(alone) {
+			return
+		}
+	}
+}
+
+func (s *shrinker) removeRuns(size int) (shrunk bool) {
+	for end := len(s.best); end >= size; end = min(end-size, len(s.best)) {
+		shrunk = s.accept(s.without(end-size, end)) || shrunk
+	}
+	return shrunk
+}
+
+// removeEvents takes out an event with every step that moves it, and renumbers what follows.
+func (s *shrinker) removeEvents() (shrunk bool) {
+	var last model.Seq
+	for i := range s.best {
+		last = max(last, s.best[i].seq)
+	}
+	for seq := last; seq > 0; seq-- {
+		candidate := slices.DeleteFunc(slices.Clone(s.best), func(step Step) bool { return step.seq == seq })
+		for i := range candidate {
+			switch step := &candidate[i]; {
+			case step.Kind == sim.Expire && step.Variant >= int32(seq):
+				step.Variant--
+			case step.Event.Replaces == seq:
+				step.Event.Kind, step.Event.Replaces = model.ItemEvent, 0
+			case step.Event.Replaces > seq:
+				step.Event.Replaces--
+			}
+		}
+		shrunk = len(candidate) < len(s.best) && s.accept(candidate) || shrunk
+	}
+	return shrunk
+}
+
+// removePairs finds two steps that can only go together, such as a hazard and its repair.
+func (s *shrinker) removePairs() bool {
+	const longest = 48
+	for j := len(s.best) - 1; j > 0 && len(s.best) <= longest; j-- {
+		for i := j - 1; i >= 0; i-- {
+			if s.accept(slices.Delete(s.without(j, j+1), i, i+1)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// simplify replaces steps by plainer ones.
+func (s *shrinker) simplify() (changed bool) {
+	for i := 0; i < len(s.best); i++ {
+		for _, plain := range plainer(s.best, i) {
+			candidate := slices.Clone(s.best)
+			if candidate[i] = plain; s.accept(candidate) {
+				changed = true
+				break
+			}
+		}
+	}
+	return changed
+}
+
+// plainer lists the steps that would be easier to follow than steps[i]. None leads back to it.
+func plainer(steps []Step, i int) (options []Step) {
+	step := steps[i]
+	option := func(change func(*Step)) {
+		options = append(options, step)
+		change(&options[len(options)-1])
+	}
+	direct := func(write *Step) sim.Action {
+		return sim.Action{Kind: write.Kind - sim.Prepare + sim.Append, Actor: write.Actor, Event: write.Event}
+	}
+	switch step.Kind {
+	case sim.Prepare, sim.PrepareVerdict:
+		option(func(s *Step) { s.Action = direct(&step) })
+	case sim.Commit:
+		for _, write := range slices.Backward(steps[:i]) {
+			if (write.Kind == sim.Prepare || write.Kind == sim.PrepareVerdict) && write.Actor == step.Actor {
+				option(func(s *Step) { s.Action = direct(&write) })
+				break
+			}
+		}
+	case sim.End, sim.Cut, sim.Refuse, sim.Lag, sim.Timeout:
+		option(func(s *Step) { s.Kind, s.Variant = sim.Disconnect, 0 })
+	case sim.Crash:
+		for _, role := range []Role{SubmitRole, StreamRole} {
+			option(func(s *Step) { s.Kind, s.Role = sim.Disconnect, role })
+		}
+	case sim.Reorder:
+		option(func(s *Step) { s.Kind = sim.Drop })
+	}
+	if step.Event.Kind == model.EditEvent {
+		option(func(s *Step) { s.Event.Kind, s.Event.Replaces = model.ItemEvent, 0 })
+	}
+	if variantNames[step.Kind] != nil && step.Variant > 0 {
+		option(func(s *Step) { s.Variant = 0 })
+	}
+	return options
+}
+
+// group moves each write as late as it can go, so that the story sets the page up before events arrive.
+func (s *shrinker) group() {
+	const longest = 200
+	for i := len(s.best) - 2; i >= 0 && len(s.best) <= longest; i-- {
+		for at := i; at+1 < len(s.best) && !s.best[at].onPage() && s.best[at+1].onPage(); at++ {
+			candidate := slices.Clone(s.best)
+			candidate[at], candidate[at+1] = candidate[at+1], candidate[at]
+			if taken, broke := s.runner.try(candidate, s.property); broke && len(taken) == len(candidate) {
+				s.best = taken
+			} else {
+				break
+			}
+		}
+	}
+}

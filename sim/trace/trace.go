@@ -1,0 +1,98 @@
+// Package trace reads, writes and replays traces: schedules as text that names each action by
+// role, so that it outlives changes to the scheduler and moves between clients.
+package trace
+
+import (
+	"slices"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/monitor"
+)
+
+// The format's version, file ending and size limit.
+const (
+	Version   = 1
+	Extension = ".trace"
+	MaxBytes  = 16 << 20
+)
+
+// Trace is a schedule and what is expected of it.
+type Trace struct {
+	// Subject is "reference", "fault NAME" or "target NAME".
+	Subject string
+	// Breaks are the properties that it was recorded breaking. Holds must not break even on a fault.
+	Breaks, Holds monitor.Set
+	// Reaches are situations without which it no longer tests what it was kept for.
+	Reaches []monitor.Situation
+	Steps   []Step
+	// Loop is how many of the last steps repeat for ever, in a counterexample to converges.
+	Loop int
+
+	// lines are those of the file, so that an update keeps its comments.
+	lines []string
+}
+
+// Role is the part that a link plays.
+type Role uint8
+
+// The roles. A submit that has become a stream is a stream.
+const (
+	SubmitRole Role = iota
+	StreamRole
+	SnapshotRole
+)
+
+// Step is an action with its link named by role, and what should come of it.
+type Step struct {
+	// Action.Link is not used.
+	sim.Action
+	Role Role
+	// Age is 0 for the newest link in the role, 1 for the one before it, and so on.
+	Age int
+	// Outcome has a clause for each thing that the step is expected to do.
+	Outcome []string
+	// Line is the step's line in its file.
+	Line int
+
+	// seq is that of the event which the step last moved, for shrinking.
+	seq model.Seq
+}
+
+// onPage reports whether the step's actor is a page, not a ticket or the server.
+func (s *Step) onPage() bool { return (sim.LinkKinds | sim.PageKinds).Has(s.Kind) }
+
+// Profile is the profile whose events the steps write.
+func Profile(steps []Step) sim.Profile {
+	if slices.ContainsFunc(steps, func(s Step) bool {
+		return s.Event.Kind > model.StatusEvent || s.Kind == sim.Stray && s.Variant == sim.StrayItem
+	}) {
+		return sim.Feed
+	}
+	return sim.Review
+}
+
+// boundsOf is a world that is just large enough for the steps.
+func boundsOf(steps []Step) *sim.Bounds {
+	bounds := &sim.Bounds{Profile: Profile(steps), Events: sim.MaxEvents, Tickets: 1, Writers: 2}
+	for i := range steps {
+		if steps[i].onPage() {
+			bounds.Tickets = max(bounds.Tickets, int(steps[i].Actor)+1)
+		}
+		if hazard, spends := steps[i].Kind.Hazard(); spends {
+			bounds.Budget[hazard] = min(bounds.Budget[hazard]+1, sim.MaxBudget)
+		}
+	}
+	return bounds
+}
+
+// hazardsOf names the hazards that the steps use.
+func hazardsOf(steps []Step) []string {
+	names, budget := []string{}, boundsOf(steps).Budget
+	for h := range sim.NumHazards {
+		if budget[h] > 0 {
+			names = append(names, h.String())
+		}
+	}
+	return names
+}
