@@ -37,6 +37,9 @@ type Row struct {
 type Contract struct {
 	// NoSnapshots and NoKeys describe an API without a snapshot route or idempotency keys.
 	NoSnapshots, NoKeys bool
+	// NoItems, NoEdits and NoEventTickets describe events that are never items, never edits,
+	// or that do not name their ticket.
+	NoItems, NoEdits, NoEventTickets bool
 
 	names    []string
 	moves    [MaxStatuses]uint32

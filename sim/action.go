@@ -112,10 +112,10 @@ func (a *Action) Ticket() model.Ticket { return model.Ticket(a.Actor + 1) }
 
 // The variants of Stray.
 const (
-	StrayStatus  = iota // another ticket's status, at the page's next seq
-	StrayAhead          // the same, two further on
-	StrayUnknown        // the page's ticket, with a status that is not in the table
+	StrayUnknown = iota // the page's ticket at its next seq, with a status that is not in the table
 	StrayGarbled        // not JSON
+	StrayStatus         // another ticket's status, at the page's next seq
+	StrayAhead          // the same, two further on
 	StrayItem           // another ticket's item
 )
 

@@ -67,10 +67,7 @@ func (w *World) Forms(a *Action) int {
 	case Conflict:
 		return bits.OnesCount32(w.Judge.Verdicts()) - 1
 	case Stray:
-		if w.Profile == Feed {
-			return StrayItem + 1
-		}
-		return StrayItem
+		return StrayForms(w.Judge.Contract, w.Profile)
 	case Intrude:
 		return IntrudeAppend + 1
 	}
@@ -93,7 +90,7 @@ func (w *World) Choose(a *Action, form int) {
 		if choices := w.statusChoices(a); choices != 0 {
 			a.Event = model.Event{Kind: model.StatusEvent, Status: nthStatus(choices, int32(form))}
 		} else {
-			a.Event = w.feedEvent(&w.Store.Records[a.Actor])
+			a.Event = FeedEvent(w.Judge.Contract, &w.Store.Records[a.Actor], w.Mix)
 		}
 	}
 }
@@ -134,6 +131,8 @@ func (w *World) Can(a *Action) bool {
 	case a.Kind == Expire && m.Own.Has(Expire):
 		record := &w.Store.Records[a.Actor]
 		return record.Expired < model.Seq(a.Variant) && model.Seq(a.Variant) <= record.State.Seq
+	case a.Kind == Stray && int(a.Variant) >= w.Forms(a):
+		return false
 	case a.Kind == Conflict && m.Links[a.Link].Has(Conflict):
 		return w.secondVerdicts(a)>>a.Event.Status&1 != 0
 	case LinkKinds.Has(a.Kind):

@@ -78,7 +78,8 @@ func (w *World) harmLink(a *Action) {
 		w.deliver(a.Link, c)
 		*w.postFrame(a.Link, c) = second
 	case Stray:
-		*w.postFrame(a.Link, c) = w.stray(page, a.Variant)
+		seen := &page.Monitor
+		*w.postFrame(a.Link, c) = StrayFrame(w.Judge.Contract, seen.Ticket, seen.InOrder, seen.View.Status, a.Variant)
 	}
 }
 
@@ -95,12 +96,22 @@ func (c *Connection) repeatFirst() {
 
 var strayText = model.NewText("stray")
 
-// stray makes a frame that a careless page would take for its next event.
-func (w *World) stray(page *Page, variant int32) model.Frame {
-	own := page.Monitor.Ticket
-	e := model.Event{Ticket: own + 1, Seq: page.Monitor.InOrder + 1, Kind: model.StatusEvent}
-	if e.Status = w.Judge.TowardVerdict(page.Monitor.View.Status % model.MaxStatuses); e.Status == model.UnknownStatus {
-		e.Status = nthStatus(w.Judge.Verdicts(), 0)
+// StrayForms is how many of the variants of Stray exist under a contract and profile.
+func StrayForms(contract *model.Contract, profile Profile) int {
+	switch {
+	case contract.NoEventTickets:
+		return StrayStatus
+	case profile == Review:
+		return StrayItem
+	}
+	return StrayItem + 1
+}
+
+// StrayFrame makes a frame that a careless page, at seq and showing status, would take for its next event.
+func StrayFrame(contract *model.Contract, own model.Ticket, seq model.Seq, status model.Status, variant int32) model.Frame {
+	e := model.Event{Ticket: own + 1, Seq: seq + 1, Kind: model.StatusEvent}
+	if e.Status = contract.TowardVerdict(status % model.MaxStatuses); e.Status == model.UnknownStatus {
+		e.Status = nthStatus(contract.Verdicts(), 0)
 	}
 	switch variant {
 	case StrayAhead:

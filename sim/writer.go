@@ -71,20 +71,20 @@ const (
 // fixedFeed is the feed of Mix 0, which repeats. It has equal texts, an edit and a status early on.
 var fixedFeed = [...]uint32{0, 3, 0, rollEdit | 1, rollStatus | 2, 1, 1, rollEdit | 1<<5, 2, 0, 3}
 
-// feedEvent is the next event of a ticket's feed, short of its verdict.
-func (w *World) feedEvent(record *model.Record) model.Event {
+// FeedEvent is the next event of a ticket's feed, short of its verdict. mix is as in Bounds.
+func FeedEvent(contract *model.Contract, record *model.Record, mix uint32) model.Event {
 	seq := uint32(record.State.Seq)
 	roll := fixedFeed[seq%uint32(len(fixedFeed))]
-	if w.Mix != 0 {
-		roll = uint32((uint64(w.Mix)<<32 | uint64(seq+1)*0x9E3779B1&0xFFFFFFFF) * 0x9E3779B97F4A7C15 >> 37)
+	if mix != 0 {
+		roll = uint32((uint64(mix)<<32 | uint64(seq+1)*0x9E3779B1&0xFFFFFFFF) * 0x9E3779B97F4A7C15 >> 37)
 	}
 	text := feedTexts[roll%4]
 	switch kind := roll & rollStatus; {
 	case kind == rollStatus:
-		if waiting := w.Judge.Moves(record.State.Status) &^ w.Judge.Verdicts(); waiting != 0 {
+		if waiting := contract.Moves(record.State.Status) &^ contract.Verdicts(); waiting != 0 {
 			return model.Event{Kind: model.StatusEvent, Status: nthStatus(waiting, int32(roll>>5)%int32(bits.OnesCount32(waiting)))}
 		}
-	case kind >= rollEdit && seq > 0:
+	case kind >= rollEdit && seq > 0 && !contract.NoEdits:
 		if target := model.Seq(1 + roll>>5%seq); record.AppendedItem(target) {
 			return model.Event{Kind: model.EditEvent, Text: text, Replaces: target}
 		}

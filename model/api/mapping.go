@@ -232,6 +232,7 @@ func (m *mapping) inherit() {
 		snapshot.items = ""
 	}
 	m.contract.NoSnapshots, m.contract.NoKeys = m.snapshot == nil, m.keyHeader == ""
+	m.contract.NoItems, m.contract.NoEdits, m.contract.NoEventTickets = !m.HasItems(), !m.HasEdits(), !m.EventsNameTicket()
 	m.done.standsFor = m.contract.Status(m.standsFor)
 }
 

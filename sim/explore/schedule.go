@@ -34,11 +34,11 @@ type scheduler struct {
 }
 
 // option is an enabled action, and the sum of the weights up to and including its own.
-	type option struct {
-		upTo uint32
-		kind sim.Kind
-		link model.Link
-	}
+type option struct {
+	upTo uint32
+	kind sim.Kind
+	link model.Link
+}
 
 func (s *scheduler) below(n int) int {
 	high, _ := bits.Mul64(s.random.Uint64(), uint64(n))

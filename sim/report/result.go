@@ -82,6 +82,8 @@ type Violation struct {
 	// Hazards are only those that the counterexample needs.
 	Hazards []string `json:"hazards"`
 	Steps   int      `json:"steps"`
+	// Run is the number of the run that it was shrunk from.
+	Run uint64 `json:"run,omitempty"`
 	// Trace is the path of the trace file, and Line the line of its breaking step.
 	Trace string `json:"trace,omitempty"`
 	Line  int    `json:"line,omitempty"`

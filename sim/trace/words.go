@@ -31,7 +31,7 @@ var variantNames = map[sim.Kind][]string{
 	sim.Cut:     {"after-id", "after-id-clean", "in-data", "in-data-clean", "before-blank-line", "before-blank-line-clean"},
 	sim.Refuse:  {"502", "503"},
 	sim.Split:   model.SpellingNames,
-	sim.Stray:   {"other-status", "other-ahead", "unknown-status", "not-json", "other-item"},
+	sim.Stray:   {"unknown-status", "not-json", "other-status", "other-ahead", "other-item"},
 	sim.Intrude: {"stream", "stream-at-head", "snapshot", "append"},
 }
 

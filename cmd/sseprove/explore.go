@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+func exploreCommand() *cobra.Command {
+	var (
+		world   scopeFlags
+		output  outputFlags
+		options explore.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "explore",
+		Short: "Run seeded random schedules, and shrink any that breaks a property",
+		Example: `  sseprove explore --seed 42
+  sseprove explore --fault client/skip-gap
+  sseprove explore --page src/review.page.ts --profile feed`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			scope, err := world.scope()
+			if err != nil {
+				return err
+			}
+			options.Seed = seedOrDraw(cmd, options.Seed)
+			progress := report.NewProgress(cmd.ErrOrStderr())
+			options.Progress = func(runs, steps uint64) { progress.Set(fmt.Sprintf("exploring: %d runs, %d steps", runs, steps)) }
+			result, err := explore.Run(cmd.Context(), scope, options)
+			if progress.Done(); err != nil {
+				return err
+			}
+			return output.finish(cmd, result)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Seed, "seed", "", "any `TEXT`; the same seed gives the same result (default: drawn and printed)")
+	flags.Var(positive(&options.Runs), "runs", "make `N` runs (default: a few seconds' worth)")
+	flags.Var(duration(&options.For), "for", "make runs for this `DURATION`, such as 30s")
+	flags.Var(positive(&options.Only), "run", "make only run number `N`")
+	flags.Var(shard(&options.Shard), "shard", "make only share `I/N` of the runs")
+	flags.Var(positive(&options.Workers), "workers", "use `N` workers (default: one a core)")
+	cmd.MarkFlagsMutuallyExclusive("runs", "for", "run")
+	cmd.MarkFlagsMutuallyExclusive("shard", "run")
+	world.addSearch(cmd)
+	output.add(cmd)
+	return cmd
+}

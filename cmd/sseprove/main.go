@@ -1,0 +1,79 @@
+// Command sseprove finds bugs in clients and servers of a review protocol over Server-Sent Events.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sseprove/sseprove/model/suggest"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// badInput is the exit code for bad usage or input. The others come from the verdict.
+const badInput = 2
+
+// exitCode ends a command that has already said all that it has to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for what has been found so far; a second one ends the process.
+	context.AfterFunc(ctx, stop)
+	err := rootCommand().ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "sseprove:", report.Plain(err.Error()))
+		os.Exit(badInput)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sseprove",
+		Short: "Find the bugs that drops, reorders and expiry bring out in Server-Sent Events code",
+		Long: `sseprove simulates a page that follows a ticket over Server-Sent Events while the network fails,
+and explains in a few lines any schedule that breaks the protocol.
+
+Exit codes: 0 all holds, 1 a violation, 2 bad usage or input, 3 inconclusive.`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(suggestFlag)
+	root.AddCommand(
+		exploreCommand(),
+
+		replayCommand(),
+
+		listCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func suggestFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sseprove/sseprove/sim/trace"
+)
+
+func replayCommand() *cobra.Command {
+	var (
+		world  scopeFlags
+		output outputFlags
+		update bool
+	)
+	cmd := &cobra.Command{
+		Use:   "replay PATH...",
+		Short: "Run trace files, or folders of them",
+		Example: `  sseprove replay traces
+  sseprove replay traces/lost-event.trace --page src/review.page.ts`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			options, err := world.resolve()
+			if err != nil {
+				return err
+			}
+			replays, notes, err := options.Replays(paths)
+			if err != nil {
+				return err
+			}
+			result := trace.ReplayAll(cmd.Context(), replays, update)
+			result.Notes = append(result.Notes, notes...)
+			return output.finish(cmd, result)
+		},
+	}
+	cmd.Flags().BoolVar(&update, "update", false, "rewrite the expected outcomes of the traces that pass")
+	world.addSubject(cmd)
+	output.add(cmd)
+	return cmd
+}
