@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/internal/summary"
 	"github.com/sseprove/sseprove/sim/monitor"
@@ -95,7 +97,7 @@ func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result
 		result.Notes = append(result.Notes, "the search stopped soon after the first violation, so more may follow once these are fixed")
 	}
 	if e.For > 0 && total.runs > 0 {
-		result.Notes = append(result.Notes, fmt.Sprintf("to repeat this, use --seed %q --runs %d in place of --for", e.Seed, total.runs*e.stride))
+		result.Notes = append(result.Notes, fmt.Sprintf("to repeat this, use --seed %s --runs %d in place of --for", shellescape.Quote(e.Seed), total.runs*e.stride))
 	}
 	if e.stride > 1 {
 		result.Covered = append(result.Covered, fmt.Sprintf("shard %d of %d", e.Shard.Index, e.Shard.Count))
