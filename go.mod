@@ -19,6 +19,7 @@ require (
 	github.com/tidwall/sjson v1.2.11
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/net v0.65.0
+	golang.org/x/sync v0.25.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 )

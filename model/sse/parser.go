@@ -110,7 +110,7 @@ func (p *Parser) Feed(items []Item, chunk []byte) ([]Item, error) {
 			break
 		}
 		if len(p.line) > 0 {
-			line = append(p.line, line...) //nolint:gocritic // p.line takes the grown buffer back below
+			line = append(p.line, line...)
 			p.line = line[:0]
 		}
 		items = p.readLine(items, line)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -144,7 +143,7 @@ type scriptedServer struct {
 func (s *scriptedServer) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	n, err := strconv.Atoi(request.URL.Path[1:])
 	if err != nil {
-		io.WriteString(w, "<!doctype html>")
+		fmt.Fprint(w, "<!doctype html>")
 		return
 	}
 	s.mu.Lock()
@@ -161,7 +160,7 @@ func (s *scriptedServer) ServeHTTP(w http.ResponseWriter, request *http.Request)
 		w.WriteHeader(r.status)
 	}
 	for _, chunk := range r.chunks {
-		io.WriteString(w, chunk)
+		fmt.Fprint(w, chunk)
 		w.(http.Flusher).Flush()
 		time.Sleep(time.Millisecond) // lets most chunks arrive apart
 	}

@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -42,7 +43,7 @@ func fetch(c *Client, r Request) (string, error) {
 
 func TestSendsWhatItWasGiven(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, strings.Join([]string{r.RequestURI, r.Host, r.Header.Get("A"), r.Header.Get("B"), r.Header.Get("Authorization")}, " "))
+		fmt.Fprint(w, strings.Join([]string{r.RequestURI, r.Host, r.Header.Get("A"), r.Header.Get("B"), r.Header.Get("Authorization")}, " "))
 	})
 	t.Setenv(HeadersVariable, "\ufeffa: env \r\n\r\nB: env\r\n")
 	c := newClient(t, strings.Replace(address, "//", "//u:p@", 1)+"/v1/?z=1&after=0&a=%7e", WithEnvironment([]string{"b:flag", "Host: app.test"})...)
@@ -95,7 +96,7 @@ func TestLimits(t *testing.T) {
 		if r.URL.Path == "/large" {
 			w.Header().Set("Content-Encoding", "gzip")
 			zipped := gzip.NewWriter(w)
-			zipped.Write(make([]byte, 8<<20))
+			_, _ = zipped.Write(make([]byte, 8<<20))
 			zipped.Close()
 		}
 	})

@@ -1,0 +1,199 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// together is how close two arrivals must be to count as one.
+	together = 30 * time.Millisecond
+	// smallestBuffer is below the buffer of any proxy, and above most single events.
+	smallestBuffer = 1500
+
+	unbuffer = "Flush after the headers and after each event. Behind nginx, send the response header X-Accel-Buffering: no, or set proxy_buffering off."
+)
+
+// judgeBuffering files its findings under heartbeat: a stream that is held back cannot show that it is alive.
+func (j *judgement) judgeBuffering() {
+	j.buffered = j.holdsBlocks() || j.holdsHeads()
+	if j.buffered || !j.witness.opened() {
+		return
+	}
+	others := j.streams[1:]
+	if len(others) > 1 && !slices.ContainsFunc(others, func(st *stream) bool { return !st.pending() }) {
+		j.buffered = true
+		j.doubt("no other request was answered while the first stream was open: the server serves one stream at a time, or something buffers the others")
+		return
+	}
+	if j.holdsGzip() {
+		return
+	}
+	slow := func(st *stream) bool {
+		return st.role == resumeRole && len(st.events) > 0 && st.source.has(st.events[0].id) &&
+			st.events[0].at-max(st.asked, st.source.events[st.source.position[st.events[0].id]].at) > minPatience/4+2*j.fastestHead()
+	}
+	switch {
+	case slices.ContainsFunc(j.streams, (*stream).passedSmallWrite):
+		j.Covered = append(j.Covered, "Small writes reached the probe while their stream stayed open, so no buffer held them.")
+	case j.witness.headWait() >= minPatience || slices.ContainsFunc(j.streams, slow):
+		j.doubt("events came late, and only in large blocks or at the stream's end: the server is slow, or something buffers the stream. " + unbuffer)
+	default:
+		j.skip("buffering", "no stream stayed open after a small write")
+	}
+}
+
+func (s *stream) passedSmallWrite() bool {
+	if s.role == gzipRole || !s.opened() || len(s.reads) == 0 {
+		return false
+	}
+	size := 0
+	for _, r := range s.reads {
+		if r.at-s.reads[0].at < together {
+			size += r.size
+		}
+	}
+	return size < smallestBuffer && s.closed-s.reads[0].at > 3*together
+}
+
+// holdsBlocks finds a buffer by its edge: it fills in the middle of an event, and the rest waits for the next block.
+func (j *judgement) holdsBlocks() bool {
+	if slices.ContainsFunc(j.streams, (*stream).passedSmallWrite) {
+		return false
+	}
+	// A shorter pause may be the network's.
+	pause := max(100*time.Millisecond, 3*min(j.fastestHead(), cmp.Or(j.roundTrip, time.Hour)))
+	for _, st := range j.streams {
+		if stuck := st.stuckMidFrame(pause); st.role != gzipRole && stuck >= minPatience && stuck > (st.closed-st.answered)/2 {
+			j.violate(heartbeat, st, fmt.Sprintf("Something buffers the stream%s. Events came in blocks that stopped in the middle of an event, and the rest was held back for %s of %s.",
+				j.behind(st), round(stuck), round(st.closed-st.answered)), unbuffer)
+			return true
+		}
+	}
+	return false
+}
+
+// stuckMidFrame sums the pauses that follow a large burst and fall inside a frame.
+func (s *stream) stuckMidFrame(pause time.Duration) (stuck time.Duration) {
+	size, items := 0, 0
+	for i, r := range s.reads {
+		size, items = size+r.size, items+r.items
+		until := s.closed
+		if i+1 < len(s.reads) {
+			until = s.reads[i+1].at
+		}
+		if until-r.at >= pause && r.midFrame && size >= smallestBuffer && items > 0 {
+			stuck += until - r.at
+		}
+		if until-r.at >= together {
+			size, items = 0, 0
+		}
+	}
+	return stuck
+}
+
+// holdsHeads finds response headers that wait for a body.
+func (j *judgement) holdsHeads() bool {
+	w := j.witness
+	const causes = "A proxy buffers the stream, or the server does not flush its headers before the first event. Until then EventSource does not open."
+	if w.pending() && w.headWait() >= minPatience+2*j.roundTrip && j.roundTrip > 0 {
+		j.violate(heartbeat, w, fmt.Sprintf("No headers came in %s, though the server answered another request in %s. %s", round(w.headWait()), round(j.roundTrip), causes), unbuffer)
+		return true
+	}
+	if !w.opened() {
+		return false
+	}
+	usual := 2*j.fastestHead() + 250*time.Millisecond
+	var held, tied []*stream
+	waitedForNews := 0
+	for _, st := range j.streams {
+		// The first requests may have met a server that was starting up.
+		warm := st.asked >= w.answered
+		switch {
+		case st.role == gzipRole:
+		case st.opened() && !st.ended && !st.headCameWithEvent() && (len(st.reads) == 0 || st.reads[0].at-st.answered > together || st.headWait() < usual):
+			return false // this head came without waiting for an event
+		case warm && (st.pending() || st.opened()) && st.headWait() >= minPatience+usual:
+			held = append(held, st)
+		case warm && st.headCameWithEvent() && w.has(st.events[0].id):
+			if published := w.events[w.position[st.events[0].id]].at; published > st.asked && (published-st.answered).Abs() < together {
+				waitedForNews++
+				if st.headWait() >= usual {
+					tied = append(tied, st)
+				}
+			}
+		}
+	}
+	if 2*len(tied) >= waitedForNews {
+		held = append(held, tied...)
+	}
+	if len(held) >= 2 {
+		j.violate(heartbeat, held[0], fmt.Sprintf("The endpoint%s sends no headers until it has events to send: %d streams waited for them, one for %s, while another had them in %s. %s",
+			j.behind(w), len(held), round(held[0].headWait()), round(j.fastestHead()), causes), unbuffer)
+		return true
+	}
+	if waitedForNews >= 3 {
+		j.Notes = append(j.Notes, "The server seems to send no headers until the first event. Events came too often to be sure: probe it while it is quiet.")
+	}
+	return false
+}
+
+func (s *stream) headCameWithEvent() bool {
+	return len(s.events) > 0 && s.events[0].at-s.answered <= together
+}
+
+func (j *judgement) fastestHead() time.Duration {
+	fastest := j.witness.headWait()
+	for _, st := range j.streams {
+		if st.opened() {
+			fastest = min(fastest, st.headWait())
+		}
+	}
+	return fastest
+}
+
+// holdsGzip compares the witness with its twin that accepts gzip, as every browser does.
+func (j *judgement) holdsGzip() bool {
+	w, z := j.witness, j.gzip
+	switch {
+	case z.err != nil || !z.done || (z.status != 0 && !z.opened()):
+		j.skip("buffering with gzip", "the request that accepted gzip failed: "+j.failure(z))
+		return false
+	case z.opened() && z.header.Get("Content-Encoding") == "":
+		return false
+	}
+	// A live-only stream may rightly lack an event that was published while it connected.
+	live := len(w.events) > 0 && !w.headCameWithEvent()
+	owed := false
+	for _, r := range w.reads {
+		if r.items == 0 || (live && z.opened() && r.at >= w.events[0].at && r.at < z.answered+together) {
+			continue
+		}
+		owed = true
+		if z.closed >= r.at+minPatience && !z.spokeBetween(r.at-minPatience/2, r.at+minPatience) {
+			j.violate(heartbeat, z, fmt.Sprintf("Compression buffers the stream%s. A client that accepts gzip, as every browser does, got nothing for %s after a client that does not had been served.", j.behind(w), minPatience),
+				"Do not compress text/event-stream, or flush the compressor after each event. In nginx, take it out of gzip_types, or send the response header X-Accel-Buffering: no.")
+			return true
+		}
+	}
+	if owed && !z.spokeBetween(0, z.closed) {
+		j.doubt("the stream that accepted gzip had brought nothing when time ran out, so compression may buffer it: raise --for")
+	}
+	return false
+}
+
+func (s *stream) spokeBetween(from, to moment) bool {
+	first, _ := slices.BinarySearchFunc(s.reads, from, func(r read, at moment) int { return cmp.Compare(r.at, at) })
+	next := slices.IndexFunc(s.reads[first:], func(r read) bool { return r.items > 0 })
+	return next >= 0 && s.reads[first+next].at <= to
+}
+
+// behind names the front server, if the reply does.
+func (j *judgement) behind(st *stream) string {
+	if name := st.header.Get("Server"); name != "" {
+		return " (served by " + j.quote(name) + ")"
+	}
+	return ""
+}

@@ -1,0 +1,92 @@
+package probe
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sseprove/sseprove/model/sse"
+)
+
+const (
+	shownIDs    = 5
+	shownLength = 60
+)
+
+// evidence says what an attempt got and what it should have.
+func (j *judgement) evidence(a attempt) string {
+	start := "Resumed from " + j.quote(a.cursor)
+	if a.outcome == altered {
+		return fmt.Sprintf("%s, a stream got an event %s whose type or data differ from the first stream's.", start, j.quote(a.culprit.id))
+	}
+	// The list starts just before the departure.
+	skip := max(a.delivered()-2, 0)
+	got, want := j.list(a.events, skip), j.list(a.log[a.from+1:], skip)
+	switch {
+	case a.outcome == starved && a.ended:
+		got += ", then the end"
+	case a.outcome == starved:
+		got += fmt.Sprintf(", and was silent for %s", round(a.closed-a.lastProgress()))
+	case a.outcome == rewound && !a.owedAtStart():
+		want = "only new events"
+	}
+	return fmt.Sprintf("%s, a stream got %s; want %s.", start, got, want)
+}
+
+func (j *judgement) list(events []event, skip int) string {
+	if len(events) == 0 {
+		return "nothing"
+	}
+	var words []string
+	if skip > 0 {
+		words = append(words, "…")
+	}
+	for _, e := range events[skip:min(skip+shownIDs, len(events))] {
+		words = append(words, j.quote(e.id))
+	}
+	if len(events) > skip+shownIDs {
+		words = append(words, "…")
+	}
+	return strings.Join(words, " ")
+}
+
+// quote makes the server's text fit to print.
+func (j *judgement) quote(text string) string {
+	text = j.client.Redact(text)
+	if _, numeric := number(text); numeric {
+		return text
+	}
+	if len(text) > shownLength {
+		text = strings.ToValidUTF8(text[:shownLength], "") + "…"
+	}
+	return strconv.Quote(text)
+}
+
+// failure says why a request gave no stream, or why its stream broke.
+func (j *judgement) failure(st *stream) string {
+	answered := strings.TrimSpace(fmt.Sprintf("the server answered %d %s", st.status, http.StatusText(st.status)))
+	switch {
+	case st.err != nil:
+		return st.err.Error()
+	case !st.done:
+		return "it was not sent"
+	case st.status == 0:
+		return fmt.Sprintf("no answer came in %s: the server is hung or slow, or something buffers the stream", round(st.headWait()))
+	case st.status == http.StatusUnauthorized || st.status == http.StatusForbidden:
+		return answered + ": pass credentials with -H 'Authorization: Bearer ...', or in " + HeadersVariable
+	case st.status == http.StatusNoContent:
+		return answered + ", which means that this stream is over: probe one that has events"
+	case st.status == http.StatusOK:
+		return fmt.Sprintf("this is not an event stream: the Content-Type is %s, and browsers need %s, in UTF-8", j.quote(st.header.Get("Content-Type")), sse.MediaType)
+	}
+	return answered + ", not an event stream"
+}
+
+func round(d time.Duration) time.Duration {
+	if d < time.Second {
+		return max(d.Round(time.Millisecond), time.Millisecond)
+	}
+	return d.Round(100 * time.Millisecond)
+}
