@@ -50,8 +50,8 @@ func (s *session) resumeInRounds(ctx context.Context) {
 	var sources []*stream
 	var empty, refused, unanswered bool
 	s.await(ctx, func() bool {
-		empty, refused, unanswered = len(w.events) == 0, w.done && !w.opened(), w.status == 0
-		return len(w.events) > 0 || w.done || s.now() > time.Second
+		empty, refused, unanswered = len(w.events) < 2, w.done && !w.opened(), w.status == 0
+		return !empty || w.done || s.now() > time.Second
 	})
 	if refused {
 		return

@@ -110,11 +110,13 @@ func TestCorrectServersPass(t *testing.T) {
 
 func TestOddButCorrectServersPass(t *testing.T) {
 	for name, f := range map[string]*fake{
-		"two events, then the end": {backlog: 2, last: 2, ends: true},
-		"live-only and quiet":      {backlog: 12, liveOnly: true},
-		"an event every 3 s":       {period: 3 * time.Second, liveOnly: true},
-		"a huge backlog":           {backlog: 60_000},
-		"paces each connection":    {backlog: 30, send: func(c *conn, n int) { c.sleep(time.Duration(n%4) * 900 * ms); c.event(n) }},
+		"two events, then the end":              {backlog: 2, last: 2, ends: true},
+		"live-only and quiet":                   {backlog: 12, liveOnly: true},
+		"quiet, with pings that have ids":       {backlog: 12, liveOnly: true, send: func(c *conn, n int) { c.event(n); c.frame(c.id(n), "ping", "{}") }},
+		"quiet, with a greeting that has an id": {backlog: 12, liveOnly: true, greet: func(c *conn) { c.frame(uuid(c.serial), "", "hello") }},
+		"an event every 3 s":                    {period: 3 * time.Second, liveOnly: true},
+		"a huge backlog":                        {backlog: 60_000},
+		"paces each connection":                 {backlog: 30, send: func(c *conn, n int) { c.sleep(time.Duration(n%4) * 900 * ms); c.event(n) }},
 		"polls every 3 s": {backlog: 5, period: 400 * ms, send: func(c *conn, n int) {
 			if n > c.head {
 				c.sleep(3 * time.Second)

@@ -45,7 +45,7 @@ func is(want outcome) func(*judgement, attempt) bool {
 }
 
 func (j *judgement) judgeResume() {
-	if j.repeatsIDs() {
+	if slices.ContainsFunc(j.sources(), j.repeatsIDs) {
 		return
 	}
 	for _, d := range diagnoses {
@@ -67,11 +67,10 @@ func (j *judgement) judgeResume() {
 }
 
 // repeatsIDs comes first, since no cursor means anything if an id names two places.
-func (j *judgement) repeatsIDs() bool {
-	w := j.witness
+func (j *judgement) repeatsIDs(w *stream) bool {
 	for i, e := range w.events {
 		if first := w.position[e.id]; first < i && e.sameContent(w.events[first]) {
-			j.violate(resumeExact, w, fmt.Sprintf("The server repeats ids: one stream, with no cursor, got the same event %s twice.", j.quote(e.id)), oneReader)
+			j.violate(resumeExact, w, fmt.Sprintf("The server repeats ids: one stream got the same event %s twice.", j.quote(e.id)), oneReader)
 			return true
 		} else if first < i {
 			j.violate(resumeExact, w, fmt.Sprintf("The server repeats ids: one stream got two different events with id %s, so a client cut between them cannot resume.", j.quote(e.id)), storeIDs)
