@@ -46,6 +46,10 @@ type Op struct {
 
 	// number is the operation's place among its mount's views, or among the lost reads.
 	number int32
+	// near is a guess at the seq that a view without a cursor shows. A wrong one costs only time.
+	near model.Seq
+	// next is the operation that is placed right after this one, while the history is folded.
+	next *Op
 }
 
 // Verdict is porcupine's answer.
@@ -62,6 +66,8 @@ const (
 type Checker struct {
 	spec       spec
 	model      porcupine.Model
+	folder     folder
+	ops        []*Op
 	operations []porcupine.Operation
 }
 
@@ -86,8 +92,21 @@ func NewChecker(env *model.Env) *Checker {
 // Within each list they are in the order of their calls, and views in the order shown.
 func (c *Checker) Check(lists ...[]Op) Verdict {
 	c.load(lists)
-	switch ok := porcupine.CheckOperations(c.model, c.operations); {
-	case ok:
+	c.operations = c.operations[:0]
+	for _, b := range c.folder.fold(c.ops) {
+		c.operations = append(c.operations, porcupine.Operation{Input: b.first, Call: b.call, Return: b.ret})
+	}
+	if c.search() == Linearizable {
+		return Linearizable
+	}
+	c.unfold()
+	return c.search()
+}
+
+func (c *Checker) search() Verdict {
+	c.spec.reset(len(c.operations))
+	switch {
+	case porcupine.CheckOperations(c.model, c.operations):
 		return Linearizable
 	case c.spec.exhausted():
 		return Unknown
@@ -96,8 +115,7 @@ func (c *Checker) Check(lists ...[]Op) Verdict {
 }
 
 func (c *Checker) load(lists [][]Op) {
-	c.spec.reset()
-	c.operations = c.operations[:0]
+	c.ops = c.ops[:0]
 	var views [MaxMounts]int32
 	var lost int32
 	for _, ops := range lists {
@@ -108,17 +126,26 @@ func (c *Checker) load(lists [][]Op) {
 			} else if op.Return == Never && op.Kind != Append {
 				op.number, lost = lost, lost+1
 			}
-			c.operations = append(c.operations, porcupine.Operation{Input: op, Call: op.Call, Return: op.Return})
+			op.next = nil
+			c.ops = append(c.ops, op)
 		}
+	}
+}
+
+// unfold gives porcupine each operation by itself.
+func (c *Checker) unfold() {
+	c.operations = c.operations[:0]
+	for i, op := range c.ops {
+		op.next = nil
+		c.operations = append(c.operations, porcupine.Operation{ClientId: i, Input: op, Call: op.Call, Return: op.Return})
 	}
 }
 
 // Explain says why a history is not linearizable, and returns porcupine's own HTML view of it.
 func (c *Checker) Explain(lists ...[]Op) (message, page string) {
 	c.load(lists)
-	for i := range c.operations {
-		c.operations[i].ClientId = i
-	}
+	c.unfold()
+	c.spec.reset(len(c.operations))
 	_, info := porcupine.CheckOperationsVerbose(c.model, c.operations, 0)
 	var longest []porcupine.Operation
 	for _, partition := range info.PartialLinearizationsOperations() {

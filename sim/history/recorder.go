@@ -92,7 +92,7 @@ func (r *Recorder) recordPage(page *pageOps, seen *monitor.Page) {
 	if view := &seen.View; view.Snapshot != page.view.Snapshot && view.Has != 0 && seen.Learned {
 		page.view = *view
 		// A reloaded page replays old events, so its views too are called at the first mount.
-		page.ops = append(page.ops, Op{Kind: View, Call: page.mountedAt, Return: r.now + 1, View: *view, Mount: page.mount})
+		page.ops = append(page.ops, Op{Kind: View, Call: page.mountedAt, Return: r.now + 1, View: *view, Mount: page.mount, near: seen.Position})
 	}
 	for i := range r.world.Output.Effects {
 		effect := &r.world.Output.Effects[i]

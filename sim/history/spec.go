@@ -22,95 +22,94 @@ type state struct {
 
 var initial = state{shownAt: Never}
 
-// maxSteps bounds a search by work, not time, so that the verdict is the same on any machine.
-const maxSteps = 2_000_000_000
-
-// maxStates bounds its memory.
-const maxStates = 4_000_000
+// A search is bounded by work and memory, not time, so that the verdict is the same on any machine.
+const (
+	maxSteps = 500_000_000
+	maxBytes = 1 << 30
+)
 
 type spec struct {
-	env           *model.Env
-	steps, states int
+	env                      *model.Env
+	steps, states, maxStates int
 	// room holds the states of a short history, so that they are not allocated one by one.
-	room [256]state
+	room    [64]state
+	scratch state
 }
 
-func (m *spec) reset()          { m.steps, m.states = 0, 0 }
-func (m *spec) exhausted() bool { return m.steps > maxSteps || m.states > maxStates }
-
-func (m *spec) copyOf(s *state) *state {
-	if m.states++; m.states > len(m.room) {
-		return new(*s)
-	}
-	m.room[m.states-1] = *s
-	return &m.room[m.states-1]
+func (m *spec) reset(operations int) {
+	// With each state porcupine keeps a bit for every operation.
+	const bytesPerState = 256
+	m.steps, m.states, m.maxStates = 0, 0, maxBytes/(bytesPerState+operations/8)
 }
 
-// step reports whether op can happen in state s, and returns the state after it.
+func (m *spec) exhausted() bool { return m.steps > maxSteps || m.states > m.maxStates }
+
+// step reports whether op, and those linked to it, can happen in state s, and returns the state after them.
 func (m *spec) step(s *state, op *Op) (bool, *state) {
-	if m.steps++; m.exhausted() {
+	if m.steps++; m.exhausted() || op.Kind == View && op.number != s.views[op.Mount] {
 		return false, nil
 	}
-	switch {
-	case op.Kind == View:
-		return m.view(s, op)
-	case op.Kind == Append:
-		return m.append(s, op)
-	case op.Kind == Submit && op.Call > s.shownAt:
-		// A view's own call is at mount, so it is the time of its render that a submit must not follow.
-		return false, nil
-	case op.Return == Never:
-		// Lost reads can go anywhere. Placing them in order keeps the search from trying every subset.
-		if op.number != s.lost {
+	for m.scratch = *s; op != nil; op = op.next {
+		if !m.apply(&m.scratch, op) {
 			return false, nil
 		}
-		s = m.copyOf(s)
-		s.lost++
+	}
+	if m.states++; m.states > len(m.room) {
+		return true, new(m.scratch)
+	}
+	m.room[m.states-1] = m.scratch
+	return true, &m.room[m.states-1]
+}
+
+func (m *spec) apply(s *state, op *Op) bool {
+	switch {
+	case op.Kind == View:
+		return s.submitted && m.view(s, op)
+	case op.Kind == Append:
+		return s.submitted && m.append(s, op)
+	case op.Kind == Submit && op.Call > s.shownAt:
+		// A view's own call is at mount, so it is the time of its render that a submit must not follow.
+		return false
+	case op.Return == Never:
+		// Lost reads can go anywhere. Placing them in order keeps the search from trying every subset.
 		s.submitted = s.submitted || op.Kind == Submit
-		return true, s
+		s.lost++
+		return op.number == s.lost-1
 	case op.Kind == Submit:
 		if op.Key == s.key && op.Key != (model.Text{}) && !m.env.NoKeys {
-			return op.View.Ticket == s.keyMade, s
+			return op.View.Ticket == s.keyMade
 		}
-		s = m.copyOf(s)
 		s.submitted, s.key, s.keyMade = true, op.Key, op.View.Ticket
-		return true, s
+		return true
 	}
-	return s.submitted && op.View.Seq == s.ticket.Seq && op.View.Shows(&m.env.Lists, &s.ticket), s
+	return s.submitted && op.View.Seq == s.ticket.Seq && op.View.Shows(&m.env.Lists, &s.ticket)
 }
 
-func (m *spec) view(s *state, op *Op) (bool, *state) {
+func (m *spec) view(s *state, op *Op) bool {
 	view := &op.View
-	if op.number != s.views[op.Mount] || !s.submitted {
-		return false, nil
+	if op.number != s.views[op.Mount] {
+		return false
 	}
-	// A cursor may count a second verdict that the page refused.
-	atCursor := view.Seq == s.ticket.Seq || view.Seq == s.ticket.Seq+1 && m.env.Terminal(s.ticket.Status)
-	if view.Has&model.HasCursor != 0 && !atCursor || !view.Shows(&m.env.Lists, &s.ticket) {
-		return false, nil
-	}
-	s = m.copyOf(s)
 	s.views[op.Mount]++
 	s.shownAt = min(s.shownAt, op.Return)
-	return true, s
+	// A cursor may count a second verdict that the page refused.
+	atCursor := view.Seq == s.ticket.Seq || view.Seq == s.ticket.Seq+1 && m.env.Terminal(s.ticket.Status)
+	return (view.Has&model.HasCursor == 0 || atCursor) && view.Shows(&m.env.Lists, &s.ticket)
 }
 
-func (m *spec) append(s *state, op *Op) (bool, *state) {
+func (m *spec) append(s *state, op *Op) bool {
 	e, answered := op.Event, op.Return != Never
 	allowed := m.env.Allows(s.ticket.Status, &e)
 	if allowed && e.Kind == model.EditEvent && (op.Refused || !answered) {
 		allowed = slices.ContainsFunc(m.env.Lists.Expand(nil, s.ticket.Items), func(item model.Item) bool { return item.ID == e.Replaces })
 	}
 	switch {
-	case !s.submitted:
-		return false, nil
 	case !allowed:
-		return op.Refused || !answered, s
+		return op.Refused || !answered
 	case answered && (op.Refused || e.Seq != s.ticket.Seq+1):
-		return false, nil
+		return false
 	}
-	s = m.copyOf(s)
 	e.Seq = s.ticket.Seq + 1
 	s.ticket.Apply(&m.env.Lists, &e)
-	return true, s
+	return true
 }

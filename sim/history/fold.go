@@ -1,0 +1,94 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sseprove/sseprove/model"
+)
+
+// bundle is operations that porcupine places as one, linked by Op.next.
+type bundle struct {
+	first, last *Op
+	call, ret   int64
+}
+
+// folder leaves porcupine only the operations whose order is in question, since its cost is high
+// for each and grows with the square of their number. Every fold only takes orders away, so a
+// folded history that is linearizable proves that the whole one is. One that is not proves nothing.
+type folder struct {
+	bundles []bundle
+	// stored has, for each seq, one more than the index of the append that stored it.
+	stored []int32
+	ends   []end
+}
+
+type end struct {
+	time   int64
+	bundle int32
+}
+
+func (b *bundle) join(later *bundle) { b.last.next, b.last = later.first, later.last }
+
+// fold links ops into bundles. The caller unlinks them.
+func (f *folder) fold(ops []*Op) []bundle {
+	f.bundles, f.stored = f.bundles[:0], slices.Grow(f.stored[:0], len(ops)+1)[:len(ops)+1]
+	clear(f.stored)
+	for _, op := range ops {
+		if op.Kind == Append {
+			f.bundles = append(f.bundles, bundle{op, op, op.Call, op.Return})
+			if seq := op.Event.Seq; op.Return != Never && !op.Refused && seq > 0 && int(seq) < len(f.stored) {
+				f.stored[seq] = int32(len(f.bundles))
+			}
+		}
+	}
+	for _, op := range ops {
+		if op.Kind != Append && !f.attach(op, max(op.View.Seq, op.near)) {
+			f.bundles = append(f.bundles, bundle{op, op, op.Call, op.Return})
+		}
+	}
+	f.joinSequential()
+	return f.bundles
+}
+
+// attach places a read of seq right after the append that stored it, at a moment within both.
+func (f *folder) attach(read *Op, seq model.Seq) bool {
+	if seq < 1 || int(seq) >= len(f.stored) || f.stored[seq] == 0 {
+		return false
+	}
+	b := &f.bundles[f.stored[seq]-1]
+	if read.Call > b.ret || read.Return < b.call {
+		return false
+	}
+	b.call, b.ret = max(b.call, read.Call), min(b.ret, read.Return)
+	b.join(&bundle{first: read, last: read})
+	return true
+}
+
+// joinSequential joins bundles that follow each other with no other call or return among them.
+// Anything else is then before them all, after them all, or concurrent with them all.
+func (f *folder) joinSequential() {
+	f.ends = f.ends[:0]
+	for i := range f.bundles {
+		f.ends = append(f.ends, end{f.bundles[i].call, int32(i)}, end{f.bundles[i].ret, int32(i)})
+	}
+	ends := f.ends
+	slices.SortFunc(ends, func(a, b end) int { return cmp.Compare(a.time, b.time) })
+	var run *bundle
+	for i := 0; i+1 < len(ends); i++ {
+		alone := ends[i].bundle == ends[i+1].bundle &&
+			(i == 0 || ends[i-1].time < ends[i].time) && (i+2 == len(ends) || ends[i+1].time < ends[i+2].time)
+		switch b := &f.bundles[ends[i].bundle]; {
+		case !alone:
+			run = nil
+			continue
+		case run == nil:
+			run = b
+		default:
+			run.join(b)
+			run.ret, b.first = b.ret, nil
+		}
+		i++
+	}
+	f.bundles = slices.DeleteFunc(f.bundles, func(b bundle) bool { return b.first == nil })
+}
