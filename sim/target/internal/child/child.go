@@ -1,0 +1,154 @@
+// Package child runs a user's code in a process that answers each line with a line.
+// The process, and any that it starts, ends with this one, however this one ends.
+package child
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// Patience is how long a process may take over one answer.
+	Patience = 5 * time.Second
+	// MaxLine is the longest answer, in bytes.
+	MaxLine = 16 << 20
+	// firstAnswer multiplies the patience while the program may still be compiling or loading.
+	firstAnswer = 3
+	// lastWords is how long a process that has stopped answering gets to exit and to flush stderr.
+	lastWords = time.Second
+)
+
+// Config says what to run.
+type Config struct {
+	// Who is the subject of error messages, such as "the reducer".
+	Who  string
+	Argv []string
+	Dir  string
+	// Env is added to this process's environment.
+	Env []string
+	// Patience overrides the default.
+	Patience time.Duration
+}
+
+// Process is a running child. Only Close is safe for concurrent use.
+type Process struct {
+	config        Config
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	questions     *bufio.Writer
+	answers       *bufio.Scanner
+	stderr        tail
+	stop          func()
+	exited        chan struct{}
+	watchdog      *time.Timer
+	hung          atomic.Bool
+	answered      bool
+	err           error
+}
+
+// Start runs a program. Close ends it.
+func Start(config Config) (*Process, error) {
+	config.Patience = cmp.Or(config.Patience, Patience)
+	p := &Process{config: config, exited: make(chan struct{})}
+	if err := p.start(); err != nil {
+		return nil, fmt.Errorf("%s could not be started: %w", config.Who, err)
+	}
+	p.questions, p.answers = bufio.NewWriter(p.stdin), bufio.NewScanner(p.stdout)
+	p.answers.Buffer(make([]byte, 64<<10), MaxLine)
+	p.watchdog = time.AfterFunc(time.Hour, func() {
+		p.hung.Store(true)
+		p.Close()
+	})
+	p.watchdog.Stop()
+	go func() {
+		_ = p.cmd.Wait() // ProcessState has the outcome.
+		// Whatever it started may still hold its stdout open.
+		p.stop()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func (p *Process) start() error {
+	childIn, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childIn.Close()
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, stdin.Close())
+	}
+	defer childOut.Close()
+	cmd := exec.Command(p.config.Argv[0], p.config.Argv[1:]...)
+	cmd.Dir = p.config.Dir
+	cmd.Env = append(cmd.Environ(), p.config.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = childIn, childOut, &p.stderr, lastWords
+	stop, err := startGroup(cmd)
+	if err != nil {
+		return errors.Join(err, stdin.Close(), stdout.Close())
+	}
+	p.cmd, p.stdin, p.stdout, p.stop = cmd, stdin, stdout, sync.OnceFunc(stop)
+	return nil
+}
+
+// Ask sends a line, without its newline, and returns the answer, which is valid until the next call.
+// After an error the process is gone, and every call returns that error.
+func (p *Process) Ask(line []byte) ([]byte, error) {
+	if p.err != nil {
+		return nil, p.err
+	}
+	patience := p.config.Patience
+	if !p.answered {
+		patience *= firstAnswer
+	}
+	p.watchdog.Reset(patience)
+	// A write fails only if the process has stopped reading. What it printed, or its exit, says why.
+	_, _ = p.questions.Write(line)
+	_ = p.questions.WriteByte('\n')
+	_ = p.questions.Flush()
+	answered := p.answers.Scan()
+	p.watchdog.Stop()
+	switch {
+	case p.hung.Load():
+		return nil, p.Fail(fmt.Sprintf("hung: it gave no answer in %v (an endless loop, or output that was not flushed?)", patience))
+	case answered:
+		p.answered = true
+		return p.answers.Bytes(), nil
+	case errors.Is(p.answers.Err(), bufio.ErrTooLong):
+		return nil, p.Fail(fmt.Sprintf("printed a line of more than %d MiB", MaxLine>>20))
+	}
+	select {
+	case <-p.exited:
+		return nil, p.Fail(fmt.Sprintf("exited without answering (%v)", p.cmd.ProcessState))
+	case <-time.After(2 * lastWords):
+		return nil, p.Fail("closed its stdout without answering")
+	}
+}
+
+// Junk ends a process whose answer made no sense, and returns the error that says so.
+func (p *Process) Junk(answer []byte) error {
+	return p.Fail(fmt.Sprintf("printed %.200q to stdout, which is only for answers; log to stderr", answer))
+}
+
+// Fail ends the process, and returns an error that says what it did and what it last wrote to stderr.
+func (p *Process) Fail(did string) error {
+	p.Close()
+	p.err = errors.New(p.config.Who + " " + did + p.stderr.quote())
+	return p.err
+}
+
+// Close ends the process and all that it started.
+func (p *Process) Close() {
+	p.stop()
+	p.stdin.Close()
+	p.stdout.Close()
+	<-p.exited
+}

@@ -1,0 +1,28 @@
+package child
+
+import "strings"
+
+const (
+	tailBytes = 2 << 10
+	tailLines = 12
+)
+
+// tail keeps the end of what a process writes. It is read only after the process has been waited for.
+type tail struct{ text []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.text = append(t.text, p...)
+	if extra := len(t.text) - tailBytes; extra > 0 {
+		t.text = append(t.text[:0], t.text[extra:]...)
+	}
+	return len(p), nil
+}
+
+// quote is the end of an error message.
+func (t *tail) quote() string {
+	lines := strings.FieldsFunc(strings.ToValidUTF8(string(t.text), ""), func(r rune) bool { return r == '\n' || r == '\r' })
+	if len(lines) == 0 {
+		return ""
+	}
+	return "; its stderr ends:\n  " + strings.Join(lines[max(0, len(lines)-tailLines):], "\n  ")
+}
