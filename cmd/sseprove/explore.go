@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -23,11 +24,11 @@ func exploreCommand() *cobra.Command {
   sseprove explore --page src/review.page.ts --profile feed`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			scope, err := world.scope()
+			target, scope, err := world.resolve()
 			if err != nil {
 				return err
 			}
-			options.Seed = seedOrDraw(cmd, options.Seed)
+			options.Seed, options.Runs = seedOrDraw(cmd, options.Seed), cmp.Or(options.Runs, target.Runs)
 			progress := report.NewProgress(cmd.ErrOrStderr())
 			options.Progress = func(runs, steps uint64) { progress.Set(fmt.Sprintf("exploring: %d runs, %d steps", runs, steps)) }
 			result, err := explore.Run(cmd.Context(), scope, options)

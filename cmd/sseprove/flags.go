@@ -9,6 +9,7 @@ import (
 
 	"github.com/sseprove/sseprove/model/fault"
 	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/gate"
 	"github.com/sseprove/sseprove/sim/monitor"
 	"github.com/sseprove/sseprove/sim/report"
 	"github.com/sseprove/sseprove/sim/setup"
@@ -17,12 +18,16 @@ import (
 // scopeFlags choose the subject and the world.
 type scopeFlags struct {
 	options setup.Options
+	config  configFlag
+	target  string
 	out     string
 }
 
 // addSubject adds the flags that choose what is judged, and by which properties.
 func (f *scopeFlags) addSubject(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
+	f.config.add(cmd)
+	flags.StringVar(&f.target, "target", "", "judge the config's target of this `NAME`, or the reference (default: the only target)")
 	flags.StringVar(&o.Fault, "fault", "", "judge the known wrong client or server of this `NAME`")
 	flags.StringVar(&o.Reducer, "reducer", "", "judge the JS or TS reducer in `FILE`")
 	flags.StringVar(&o.ReducerCmd, "reducer-cmd", "", "judge a reducer in any language, run as `'PROGRAM ARGS'`")
@@ -50,20 +55,27 @@ func (f *scopeFlags) addSearch(cmd *cobra.Command) {
 
 const defaultOut = "sseprove-out"
 
-// resolve returns the options that the flags come to.
-func (f *scopeFlags) resolve() (setup.Options, error) { return f.options, nil }
-
-func (f *scopeFlags) scope() (*sim.Scope, error) {
-	options, err := f.resolve()
+// resolve returns the target that the flags and the config come to, and its scope.
+func (f *scopeFlags) resolve() (gate.Target, *sim.Scope, error) {
+	config, err := f.config.load()
 	if err != nil {
-		return nil, err
+		return gate.Target{}, nil, err
 	}
-	scope, err := options.Scope()
+	target, err := config.Choose(f.target, f.options)
 	if err != nil {
-		return nil, err
+		return target, nil, err
+	}
+	scope, err := target.Scope()
+	if err != nil {
+		return target, nil, err
 	}
 	scope.Out = f.out
-	return scope, nil
+	return target, scope, nil
+}
+
+func (f *scopeFlags) scope() (*sim.Scope, error) {
+	_, scope, err := f.resolve()
+	return scope, err
 }
 
 // complete offers names for a flag, or for the last entry of its list.

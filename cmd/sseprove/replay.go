@@ -19,11 +19,11 @@ func replayCommand() *cobra.Command {
   sseprove replay traces/lost-event.trace --page src/review.page.ts`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			options, err := world.resolve()
+			config, err := world.config.load()
 			if err != nil {
 				return err
 			}
-			replays, notes, err := options.Replays(paths)
+			replays, notes, err := config.Replays(world.target, world.options, paths)
 			if err != nil {
 				return err
 			}

@@ -8,8 +8,9 @@ import (
 )
 
 // Replays loads traces and pairs each with what it runs on: the options' subject if they name one,
-// and otherwise the trace's own. Traces of a profile that the subject is not for are left out, with a note.
-func (o Options) Replays(paths []string) (replays []trace.Replay, notes []string, err error) {
+// and otherwise the trace's own, which for a user's code must be among targets.
+// Traces of a profile that the subject is not for are left out, with a note.
+func (o Options) Replays(paths []string, targets ...Options) (replays []trace.Replay, notes []string, err error) {
 	scope, err := o.Scope()
 	if err != nil {
 		return nil, nil, err
@@ -18,16 +19,19 @@ func (o Options) Replays(paths []string) (replays []trace.Replay, notes []string
 	if err != nil {
 		return nil, nil, err
 	}
-	leftOut := 0
+	leftOut, configured := 0, owners{targets, make([]*sim.Scope, len(targets))}
 	for _, file := range files {
-		own := *scope
+		own, builtIn, named := *scope, file.BuiltIn(scope.Subject.Contract), o.NamesSubject() || o.Configured
 		switch {
-		case !o.NamesSubject():
-			if own.Subject = file.BuiltIn(scope.Subject.Contract); own.Subject == nil {
-				return nil, nil, fmt.Errorf("%s is a trace of %s: name that code with --page, --reducer or --reducer-cmd", file.Path, file.Subject)
+		case !named && builtIn == nil:
+			if replays, err = configured.pair(replays, file); err != nil {
+				return nil, nil, err
 			}
+			continue
+		case !named:
+			own.Subject = builtIn
 			own.Subject.Flags = append(own.Subject.Flags, scope.Subject.Flags...)
-		case scope.Subject.Open != nil && scope.Profiles[0] == sim.Review && trace.Profile(file.Steps) == sim.Feed && file.BuiltIn(scope.Subject.Contract) != nil:
+		case scope.Subject.Open != nil && scope.Profiles[0] == sim.Review && trace.Profile(file.Steps) == sim.Feed && builtIn != nil:
 			leftOut++
 			continue
 		}
@@ -37,4 +41,35 @@ func (o Options) Replays(paths []string) (replays []trace.Replay, notes []string
 		notes = append(notes, fmt.Sprintf("left out %d trace(s) with items; add --profile feed if your code handles them", leftOut))
 	}
 	return replays, notes, nil
+}
+
+// owners are the targets that traces may name. Each is loaded when a trace first needs it.
+type owners struct {
+	targets []Options
+	scopes  []*sim.Scope
+}
+
+// pair appends a replay on each target that has the trace's name, as its own or as that of its
+// code: a trace that was found before the code was configured has only the latter.
+func (o owners) pair(replays []trace.Replay, file trace.File) (_ []trace.Replay, err error) {
+	before := len(replays)
+	for i, target := range o.targets {
+		if file.Subject != "target "+target.Name && file.Subject != "target "+target.DefaultName() {
+			continue
+		}
+		if o.scopes[i] == nil {
+			if o.scopes[i], err = target.Scope(); err != nil {
+				return nil, fmt.Errorf("target %s: %w", target.Name, err)
+			}
+		}
+		// A user's trace never falls back to the reference.
+		if o.scopes[i].Subject.Open != nil {
+			replays = append(replays, trace.Replay{File: file, Scope: o.scopes[i]})
+		}
+	}
+	if len(replays) == before {
+		return nil, fmt.Errorf("%s is a trace of %s, which is not configured: add that target to sseprove.yaml, "+
+			"correct the trace's subject line, or give replay the code with --page, --reducer or --reducer-cmd", file.Path, file.Subject)
+	}
+	return replays, nil
 }

@@ -16,7 +16,7 @@ import (
 
 // Options are the keys of a target. Each is also a flag, and its zero value is the default.
 type Options struct {
-	// Name is a user's target's name in traces. It defaults to that of its file.
+	// Name is a user's target's name in traces. It defaults to DefaultName.
 	Name string
 	// At most one of these chooses the subject.
 	Fault, Reducer, ReducerCmd, Page string
@@ -28,6 +28,34 @@ type Options struct {
 	Only, Skip               []string
 
 	API *api.API
+
+	// Flags select the config file, and the target in it, on a command line.
+	// Configured says that they select the subject too.
+	Flags      []string
+	Configured bool
+}
+
+// DefaultName names a user's code that has no Name: by its file, or by the last argument of its
+// command. It holds no folder, so it is the same wherever the command is typed.
+func (o Options) DefaultName() string {
+	name := o.Page + o.Reducer + o.Fault
+	for word := range strings.FieldsSeq(o.ReducerCmd) {
+		if !strings.HasPrefix(word, "-") {
+			name = strings.Trim(word, `"'`)
+		}
+	}
+	name = strings.TrimRight(name, `/\`)
+	return name[strings.LastIndexAny(name, `/\`)+1:]
+}
+
+// Validate checks all that can be checked without loading a user's code.
+func (o Options) Validate() error {
+	if o.severalSubjects() {
+		return errSeveralSubjects
+	}
+	o.Reducer, o.ReducerCmd, o.Page = "", "", ""
+	_, err := o.Scope()
+	return err
 }
 
 // Scope checks the options and loads the subject. An error is bad input.
@@ -47,6 +75,10 @@ func (o Options) Scope() (*sim.Scope, error) {
 	if scope.Subject, err = o.subject(); err != nil {
 		return nil, err
 	}
+	if o.Configured {
+		scope.Subject.Flags = nil
+	}
+	scope.Subject.Target, scope.Subject.Flags = cmp.Or(o.Name, o.DefaultName()), append(scope.Subject.Flags, o.Flags...)
 	if scope.Profiles, err = o.profiles(scope.Subject); err != nil {
 		return nil, err
 	}
@@ -57,16 +89,16 @@ func (o Options) Scope() (*sim.Scope, error) {
 // NamesSubject reports whether the options choose a subject other than the reference.
 func (o Options) NamesSubject() bool { return o.Fault+o.Reducer+o.ReducerCmd+o.Page != "" }
 
+var errSeveralSubjects = errors.New("choose one of fault, reducer, reducer-cmd and page")
+
+func (o Options) severalSubjects() bool {
+	return cmp.Or(o.Fault, o.Reducer, o.ReducerCmd, o.Page) != o.Fault+o.Reducer+o.ReducerCmd+o.Page
+}
+
 func (o Options) subject() (*sim.Subject, error) {
-	given := 0
-	for _, choice := range []string{o.Fault, o.Reducer, o.ReducerCmd, o.Page} {
-		if choice != "" {
-			given++
-		}
-	}
 	switch {
-	case given > 1:
-		return nil, errors.New("choose one of fault, reducer, reducer-cmd and page")
+	case o.severalSubjects():
+		return nil, errSeveralSubjects
 	case o.Fault != "" && fault.Named(o.Fault) == nil:
 		return nil, suggest.Unknown("fault", o.Fault, fault.Names())
 	}
