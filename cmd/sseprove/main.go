@@ -56,6 +56,8 @@ Exit codes: 0 all holds, 1 a violation, 2 bad usage or input, 3 inconclusive.`,
 
 		replayCommand(),
 
+		probeCommand(),
+
 		listCommand(),
 	)
 	return root

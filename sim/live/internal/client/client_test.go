@@ -10,9 +10,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sseprove/sseprove/sim/internal/needs"
 )
 
 func newClient(t *testing.T, address string, headers ...string) *Client {
@@ -134,5 +138,23 @@ func TestPrintsNoCredential(t *testing.T) {
 		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestCurlRepeatsTheRequest(t *testing.T) {
+	needs.Program(t, "curl")
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, r.RequestURI, r.Header["Last-Event-Id"], r.Header["Authorization"])
+	})
+	c := newClient(t, address+"/it's?token=hunter2&a[]=1", "Authorization: Bearer hunter2")
+	request := Request{Header: http.Header{"Last-Event-ID": {`$HOME "a" 'b'`}}}
+	want, err := fetch(c, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shell := exec.Command(needs.Program(t, "sh"), "-c", c.Curl(request))
+	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "SECRET_TOKEN=hunter2", "SECRET_AUTHORIZATION=Bearer hunter2"}
+	if got, err := shell.CombinedOutput(); err != nil || !strings.HasSuffix(string(got), "\r\n"+want) {
+		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sseprove/sseprove/sim/live/probe"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+func probeCommand() *cobra.Command {
+	var (
+		options probe.Options
+		output  outputFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "probe URL",
+		Short: "Check that a running server resumes its stream correctly",
+		Long: `Check that any SSE endpoint resumes correctly, says when a cursor has expired, and is not buffered.
+It only reads. Publish events meanwhile, so that it can test the hand-over from replay to live.
+
+` + probe.HeadersVariable + ` may hold headers, one a line, to keep credentials off the command line.`,
+		Example: `  sseprove probe http://localhost:8080/events
+  sseprove probe https://staging.example.com/jobs/42/stream -H "Authorization: Bearer $TOKEN" --heartbeat 15s`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.URL = args[0]
+			progress := report.NewProgress(cmd.ErrOrStderr())
+			progress.Set("probing...")
+			result, err := probe.Run(cmd.Context(), options)
+			progress.Done()
+			if err != nil {
+				return err
+			}
+			return output.finish(cmd, result)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&options.Headers, "header", "H", nil, "send this `'NAME: VALUE'` with every request")
+	flags.Var(duration(&options.For), "for", "read for this `TIME` (default 10s, or as long as --heartbeat needs)")
+	flags.Var(duration(&options.Heartbeat), "heartbeat", "require a sign of life in each `INTERVAL`")
+	flags.StringVar(&options.CursorQuery, "cursor-query", "", "send the cursor in the query parameter of this `NAME`, not in Last-Event-ID")
+	output.add(cmd)
+	return cmd
+}
