@@ -23,6 +23,7 @@ func (r *Runner) Shrink(steps []Step, p monitor.Property) ([]Step, bool) {
 	for s.removeEvents() || s.removeRuns(1) || s.simplify() || s.removePairs() {
 	}
 	s.group()
+	s.renameTexts()
 	for s.removeRuns(1) {
 	}
 	return s.best, true
@@ -177,6 +178,28 @@ func (s *shrinker) group() {
 			} else {
 				break
 			}
+		}
+	}
+}
+
+// renameTexts gives the items the texts a, b, c and so on, except where the failure needs them as they are.
+func (s *shrinker) renameTexts() {
+	for _, keepEqual := range []bool{false, true} {
+		candidate, names := slices.Clone(s.best), map[model.Text]model.Text{}
+		count := 0
+		for i := range candidate {
+			text := &candidate[i].Event.Text
+			if *text == (model.Text{}) {
+				continue
+			}
+			if _, named := names[*text]; !named || !keepEqual {
+				names[*text] = model.NewText(string(rune('a' + count%26)))
+				count++
+			}
+			*text = names[*text]
+		}
+		if count == 0 || s.accept(candidate) {
+			return
 		}
 	}
 }
