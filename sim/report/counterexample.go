@@ -14,7 +14,7 @@ type counterexample struct {
 	breaks map[int][]string
 }
 
-// counterexamples joins the violations that share a trace. Their stories may stop at different steps.
+// counterexamples joins the violations that tell the same story. Those of one trace may stop at different steps.
 func counterexamples(violations []Violation) []*counterexample {
 	var all []*counterexample
 	for _, v := range violations {
@@ -29,7 +29,8 @@ func counterexamples(violations []Violation) []*counterexample {
 
 func (c *counterexample) tells(v Violation) bool {
 	shared := min(len(c.story), len(v.Story))
-	return v.Trace != "" && v.Trace == c.violations[0].Trace &&
+	sameTrace := v.Trace != "" && v.Trace == c.violations[0].Trace
+	return (sameTrace || shared > 0 && len(c.story) == len(v.Story)) &&
 		slices.EqualFunc(c.story[:shared], v.Story[:shared], func(a, b Step) bool { return a.Text == b.Text })
 }
 
@@ -62,13 +63,23 @@ func (c *counterexample) commands() []string {
 	return c.distinct(func(v Violation) []string { return []string{v.Reproduce} })
 }
 
-// place is the trace file, with the line of the first breaking step in the form that editors open.
-func (c *counterexample) place() string {
-	v := c.violations[0]
-	if v.Trace != "" && v.Line > 0 {
-		return fmt.Sprintf("%s:%d", oneLine(v.Trace), v.Line)
+// places are the trace files, each with its first violation's line in the form that editors open.
+func (c *counterexample) places() []string {
+	return c.distinct(func(v Violation) []string {
+		first := c.violations[slices.IndexFunc(c.violations, func(other Violation) bool { return other.Trace == v.Trace })]
+		if v.Trace != "" && first.Line > 0 {
+			return []string{fmt.Sprintf("%s:%d", v.Trace, first.Line)}
+		}
+		return []string{v.Trace}
+	})
+}
+
+// source names the run that the story was shrunk from, if it was.
+func (c *counterexample) source() string {
+	if run := c.violations[0].Run; run > 0 {
+		return fmt.Sprintf("run %d, which explore repeats alone with the same seed and --run %[1]d", run)
 	}
-	return oneLine(v.Trace)
+	return ""
 }
 
 // caption introduces the story.
@@ -95,7 +106,32 @@ func (c *counterexample) turn(i int) string {
 	return ""
 }
 
+// traceFindings words the violations that name no property, but a way in which a trace failed.
+var traceFindings = map[string]string{
+	"outcome":    "no longer runs as recorded",
+	"reproduces": "no longer catches its fault",
+}
+
+// damage says in a few words what the violations amount to.
+func damage(violations []Violation) string {
+	var broken, phrases []string
+	for _, name := range properties(violations) {
+		if phrase, ok := traceFindings[name]; ok {
+			phrases = append(phrases, "a trace "+phrase)
+		} else {
+			broken = append(broken, name)
+		}
+	}
+	if len(broken) > 0 {
+		phrases = slices.Insert(phrases, 0, "breaks "+strings.Join(broken, ", "))
+	}
+	return strings.Join(phrases, "; ")
+}
+
 func (v Violation) headline() string {
+	if phrase, ok := traceFindings[v.Property]; ok {
+		return "the trace " + phrase
+	}
 	if v.Expected {
 		return shortLine(v.Property) + " is broken, as expected"
 	}

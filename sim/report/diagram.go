@@ -11,11 +11,11 @@ const chunkSteps = 50
 var laneNames = [...]string{PageLane: "page", NetworkLane: "network", ServerLane: "server", LogLane: "log"}
 
 type htmlCounterexample struct {
-	Number                 int
-	Origin, Caption, Place string
-	Violations             []htmlViolation
-	Commands               []string
-	Chunks                 [][]htmlStep
+	Number                  int
+	Origin, Caption, Source string
+	Violations              []htmlViolation
+	Commands, Places        []string
+	Chunks                  [][]htmlStep
 	// Lanes is empty if the story has no arrows.
 	Lanes []string
 	// Tracked says that the steps record the view and the log. If not, only the breaking step's are known.
@@ -27,6 +27,8 @@ type htmlCounterexample struct {
 type htmlViolation struct {
 	Violation
 	Headline string
+	// Frame is the document of the sandboxed frame, if there is a history.
+	Frame string
 }
 
 type htmlStep struct {
@@ -45,9 +47,13 @@ type htmlArrow struct {
 }
 
 func newHTMLCounterexample(c *counterexample, number int) htmlCounterexample {
-	h := htmlCounterexample{Number: number, Caption: c.caption(), Place: c.place(), Commands: c.commands()}
+	h := htmlCounterexample{Number: number, Caption: c.caption(), Source: c.source(), Places: c.places(), Commands: c.commands()}
 	for i, v := range c.violations {
-		h.Violations = append(h.Violations, htmlViolation{v, v.headline()})
+		shown := htmlViolation{Violation: v, Headline: v.headline()}
+		if v.History != "" {
+			shown.Frame = "<script>" + frameScript + "</script>" + v.History
+		}
+		h.Violations = append(h.Violations, shown)
 		if i == 0 || len(v.Log) > len(h.Log) {
 			h.Shown, h.Log = v.Shown, v.Log
 		}

@@ -27,7 +27,7 @@ func passing() *Result {
 func gap() Violation {
 	return Violation{
 		Property: "no-gap", Promise: "The page never skips an event.", Message: "the page shows event 2, but never got event 1",
-		Hazards: []string{"drop"}, Steps: 6, Trace: "out/no-gap.trace", Line: 9, Reproduce: "sseprove replay out/no-gap.trace",
+		Hazards: []string{"drop"}, Steps: 6, Run: 1234, Trace: "out/no-gap.trace", Line: 9, Reproduce: "sseprove replay out/no-gap.trace",
 		Shown: `PENDING ["b"]`, Log: []string{`1 item "a"`, `2 item "b"`},
 		Story: []Step{
 			{Text: "The page opens a stream.", View: "PENDING", Arrows: []Arrow{{PageLane, ServerLane, "GET events", ""}}},

@@ -15,6 +15,8 @@ var (
 	pageStyle string
 	//go:embed page/report.js
 	pageScript string
+	//go:embed page/frame.js
+	frameScript string
 )
 
 // htmlPage is what the template shows. html/template escapes every string in it.

@@ -153,20 +153,25 @@ func hostileText(b tab) {
 	b.want(`$('.problem').textContent`, visible(hostile))
 }
 
-// history runs its own scripts, but reaches neither the report nor the network.
+// history runs its own scripts, which get to measure text, but reaches neither the report nor the network.
 func history(b tab) {
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer server.Close()
 	r := failing()
-	r.Violations[0].History = `<!doctype html><script>onmessage = async () => {
+	r.Violations[0].History = `<!doctype html><svg><text>label</text></svg><script>
+	const measured = document.querySelector("text").getBBox().width > 0
+	onmessage = async () => {
 		let reach = "contained"
 		try { top.document.title; reach = "escaped" } catch {}
 		await fetch("` + server.URL + `", {mode: "no-cors"}).catch(() => {})
-		top.postMessage(reach, "*")
+		top.postMessage([measured, reach], "*")
 	}</script>`
 	b.open(r)
-	b.want(`new Promise(resolve => { onmessage = e => resolve(e.data); setInterval(() => frames[0].postMessage("", "*"), 20) })`, "contained")
+	// A frame that is hidden as it loads has no size, as one in a process of its own may not.
+	b.eval(`new Promise(loaded => $('iframe').replaceWith(Object.assign($('iframe').cloneNode(), {hidden: true, onload: loaded})))`)
+	b.eval(`new Promise(loaded => Object.assign($('iframe'), {hidden: false, onload: loaded}).scrollIntoView())`)
+	b.want(`new Promise(resolve => { onmessage = e => resolve(e.data); setInterval(() => frames[0].postMessage("", "*"), 20) })`, "true,contained")
 	if requests.Load() > 0 {
 		b.Error("a request left the report")
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/muesli/termenv"
 )
 
 // A story of up to wholeStory steps is told whole. A longer one keeps its start,
@@ -26,11 +28,15 @@ func (l *layout) counterexample(c *counterexample) {
 	l.story(c)
 	l.endings(c)
 	l.gap()
-	if place := c.place(); place != "" {
-		l.line(l.label("Trace") + place)
-	}
-	for _, command := range c.commands() {
-		l.line(l.label("Reproduce") + l.paint(typed, command))
+	l.field("Found in", c.source())
+	l.unwrapped("Trace", unstyled, c.places())
+	l.unwrapped("Reproduce", typed, c.commands())
+}
+
+func (l *layout) unwrapped(name string, style termenv.Style, values []string) {
+	for _, value := range values {
+		l.line(l.label(name) + l.paint(style, value))
+		name = ""
 	}
 }
 

@@ -105,17 +105,17 @@ func (r *Result) fullTitle() string {
 
 // finding is the verdict's cause in a few words.
 func (r *Result) finding() string {
-	switch broken := strings.Join(properties(r.failures()), ", "); {
+	switch broken := damage(r.failures()); {
 	case broken != "" && len(r.Parts) > 0:
-		return "breaks " + broken + " (" + r.tally() + ")"
+		return broken + " (" + r.tally() + ")"
 	case broken != "":
-		return "breaks " + broken
+		return broken
 	case len(r.Parts) > 0:
 		return r.tally()
 	case r.Verdict != Pass:
 		return ""
 	case len(r.Violations) > 0:
-		return "breaks " + strings.Join(properties(r.Violations), ", ") + ", as expected"
+		return damage(r.Violations) + ", as expected"
 	}
 	return plural(len(r.Held), "property") + " held"
 }

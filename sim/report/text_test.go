@@ -52,11 +52,20 @@ func TestExpectedStoryIsToldOnlyForASingleTrace(t *testing.T) {
 }
 
 func TestOnlyTheSameStoryIsShared(t *testing.T) {
-	otherFile, otherSteps, noFile := gap(), gap(), gap()
-	otherFile.Trace, otherSteps.Story[0].Text, noFile.Trace = "other.trace", "Something else.", ""
-	if got := counterexamples([]Violation{gap(), otherFile, otherSteps, noFile, noFile, gap()}); len(got) != 5 || len(got[0].violations) != 2 {
+	otherFile, otherSteps, shorter := gap(), gap(), gap()
+	otherFile.Trace, otherFile.Reproduce = "other.trace", "sseprove replay other.trace"
+	otherSteps.Story[0].Text = "Something else."
+	shorter.Trace, shorter.Story = "shorter.trace", shorter.Story[:3]
+	got := counterexamples([]Violation{gap(), otherSteps, shorter, {}, {}, otherFile})
+	if len(got) != 5 || len(got[0].violations) != 2 {
 		t.Errorf("got %d stories, want only the first and last violation to share one", len(got))
 	}
+	wantText(t, findingsText(&Result{}, got[0].violations), []string{"no-gap.trace:9", "other.trace:9", gap().Reproduce, otherFile.Reproduce}, nil)
+}
+
+func TestATraceThatFailsIsNotCalledAProperty(t *testing.T) {
+	wantText(t, text(replayed("a.trace", Violation{Property: "outcome"}, gap()), widest, false),
+		[]string{"breaks no-gap; a trace no longer runs as recorded", "\nthe trace no longer runs as recorded\n"}, []string{"outcome"})
 }
 
 func TestSharedStoryKeepsEachEnding(t *testing.T) {

@@ -1,5 +1,5 @@
 // @ts-check
-// Steps through each counterexample. The page is complete without this script, which never writes HTML.
+// Steps through each counterexample. The stories can be read without this script.
 (() => {
   /** @typedef {'previous' | 'next' | 'back' | 'forward' | 'first' | 'last' | 'breaking'} Move */
 
