@@ -1,21 +1,28 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/sseprove/sseprove/model/api"
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/trace"
 )
 
-// Replays loads traces and pairs each with what it runs on: the options' subject if they name one,
-// and otherwise the trace's own, which for a user's code must be among targets.
-// Traces of a profile that the subject is not for are left out, with a note.
+// Replays loads traces, and pairs them as Pair does.
 func (o Options) Replays(paths []string, targets ...Options) (replays []trace.Replay, notes []string, err error) {
-	scope, err := o.Scope()
+	files, err := trace.LoadAll(paths, cmp.Or(o.API, api.Default()).Contract())
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := trace.LoadAll(paths, scope.Subject.Contract)
+	return o.Pair(files, targets)
+}
+
+// Pair pairs each trace with what it runs on: the options' subject if they name one, and otherwise
+// the trace's own, which for a user's code must be among targets.
+// Traces of a profile that the subject is not for are left out, with a note.
+func (o Options) Pair(files []trace.File, targets []Options) (replays []trace.Replay, notes []string, err error) {
+	scope, err := o.Scope()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -43,18 +50,23 @@ func (o Options) Replays(paths []string, targets ...Options) (replays []trace.Re
 	return replays, notes, nil
 }
 
+// Owns reports whether a trace is of the options' code, by the target's name or by that of the
+// code: a trace that was found before the code was configured has only the latter.
+func (o Options) Owns(t *trace.Trace) bool {
+	return o.Page+o.Reducer+o.ReducerCmd != "" && (t.Subject == "target "+o.Name || t.Subject == "target "+o.DefaultName())
+}
+
 // owners are the targets that traces may name. Each is loaded when a trace first needs it.
 type owners struct {
 	targets []Options
 	scopes  []*sim.Scope
 }
 
-// pair appends a replay on each target that has the trace's name, as its own or as that of its
-// code: a trace that was found before the code was configured has only the latter.
+// pair appends a replay on each target that owns the trace.
 func (o owners) pair(replays []trace.Replay, file trace.File) (_ []trace.Replay, err error) {
 	before := len(replays)
 	for i, target := range o.targets {
-		if file.Subject != "target "+target.Name && file.Subject != "target "+target.DefaultName() {
+		if !target.Owns(file.Trace) {
 			continue
 		}
 		if o.scopes[i] == nil {
@@ -62,10 +74,7 @@ func (o owners) pair(replays []trace.Replay, file trace.File) (_ []trace.Replay,
 				return nil, fmt.Errorf("target %s: %w", target.Name, err)
 			}
 		}
-		// A user's trace never falls back to the reference.
-		if o.scopes[i].Subject.Open != nil {
-			replays = append(replays, trace.Replay{File: file, Scope: o.scopes[i]})
-		}
+		replays = append(replays, trace.Replay{File: file, Scope: o.scopes[i]})
 	}
 	if len(replays) == before {
 		return nil, fmt.Errorf("%s is a trace of %s, which is not configured: add that target to sseprove.yaml, "+

@@ -43,9 +43,12 @@ func Search(r *report.Result, scope *sim.Scope, budget sim.Budget, fired *[sim.N
 	}
 }
 
+// NoViews is the reason that RequireViews gives.
+const NoViews = "the client never showed a ticket moving on from its initial status, so it was not put to the test"
+
 // RequireViews makes a result inconclusive if a user's client never showed anything but the initial status.
 func RequireViews(r *report.Result, subject *sim.Subject, coverage *monitor.Coverage) {
 	if subject.Open != nil && coverage.Exercised[monitor.NoRegress] == 0 {
-		r.Reasons = append(r.Reasons, "the client never showed a ticket moving on from its initial status, so it was not put to the test")
+		r.Reasons = append(r.Reasons, NoViews)
 	}
 }
