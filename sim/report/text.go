@@ -56,11 +56,15 @@ func (l *layout) badge(v Verdict) string {
 }
 
 func (l *layout) headline(r *Result) {
-	title := r.fullTitle()
-	if finding := r.finding(); finding != "" {
+	lead, title, finding := l.badge(r.Verdict)+"  ", r.fullTitle(), r.finding()
+	switch {
+	case finding == "":
+	case widthOf(lead+title+": "+finding) < l.width:
 		title += ": " + finding
+	default:
+		title += ":\n" + finding
 	}
-	l.prose(l.badge(r.Verdict)+"  ", bold, title)
+	l.prose(lead, bold, title)
 }
 
 func (l *layout) verdict(r *Result) {
@@ -92,11 +96,7 @@ func (l *layout) parts(indent string, r *Result) {
 		}
 		// One trace exercises few properties, which is no news. A whole search that misses one is.
 		if part.File == "" && len(part.NotChecked) > 0 {
-			var names []string
-			for _, n := range part.NotChecked {
-				names = append(names, shortLine(n.Property))
-			}
-			l.flow(under(lead)+l.paint(warning, "not checked: "), ", ", names)
+			l.names(under(lead)+l.paint(warning, "not checked: "), part.NotChecked)
 		}
 		l.parts(indent+"  ", part)
 	}
@@ -118,17 +118,36 @@ func (l *layout) coverage(r *Result) {
 	} else if counted {
 		l.counts("Not broken so far", "times put to the test", r.Held)
 	}
-	if groups := byReason(r.unchecked()); len(groups) > 0 {
-		l.heading("Not checked", "this result says nothing about these")
-		for _, g := range groups {
-			l.prose("  - ", unstyled, strings.Join(g.Properties, ", ")+": "+g.Reason)
-		}
-	}
+	l.unchecked(r)
 	if counted {
 		l.counts("Hazards", "times each was made to happen", r.Hazards)
 		l.counts("Situations", "times each was reached", r.Situations)
 	}
 	l.sentences("Notes", r.Notes)
+}
+
+func (l *layout) unchecked(r *Result) {
+	list := r.unchecked()
+	if len(list) == 0 {
+		return
+	}
+	l.heading("Not checked", "this result says nothing about these")
+	if r.File != "" && len(r.Violations) > 0 {
+		// The reasons why one trace misses most properties would push its story off the screen.
+		l.names("  ", list)
+		return
+	}
+	for _, g := range byReason(list) {
+		l.prose("  - ", unstyled, strings.Join(g.Properties, ", ")+": "+g.Reason)
+	}
+}
+
+func (l *layout) names(lead string, list []NotChecked) {
+	var names []string
+	for _, n := range list {
+		names = append(names, shortLine(n.Property))
+	}
+	l.flow(lead, ", ", names)
 }
 
 func (l *layout) heading(title, gloss string) {
