@@ -17,7 +17,8 @@ type Item struct {
 // Lists holds every list of a world as a tree of changes. The same changes in the same order give
 // the same Items, so copying a list, and comparing a right one with the log, cost the same at any length.
 type Lists struct {
-	nodes []listNode
+	nodes      []listNode
+	generation uint64
 }
 
 type listNode struct {
@@ -29,7 +30,13 @@ type listNode struct {
 }
 
 // Reset forgets every list but the empty one.
-func (l *Lists) Reset() { l.nodes = append(l.nodes[:0], listNode{}) }
+func (l *Lists) Reset() {
+	l.nodes = append(l.nodes[:0], listNode{})
+	l.generation++
+}
+
+// Generation changes with each Reset, which tells whoever keeps Items that they are void.
+func (l *Lists) Generation() uint64 { return l.generation }
 
 // Add returns list with an item appended.
 func (l *Lists) Add(list Items, id Seq, text Text) Items { return l.change(list, id, text, false) }
