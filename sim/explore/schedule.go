@@ -151,7 +151,8 @@ func (s *scheduler) pick(w *sim.World, actor int, wanted sim.Kinds, draw uint64,
 	for i := range options {
 		at += (options[i].upTo - point - 1) >> 31
 	}
-	*a = sim.Action{Kind: options[at].kind, Link: options[at].link, Actor: int32(actor)}
+	*a = sim.Action{}
+	a.Kind, a.Link, a.Actor = options[at].kind, options[at].link, int32(actor)
 	if sim.FormKinds.Has(a.Kind) {
 		w.Choose(a, s.below(w.Forms(a)))
 	}

@@ -1,16 +1,18 @@
 package history
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sseprove/sseprove/model"
 )
 
-// bundle is operations that porcupine places as one, linked by Op.next.
+// bundle is operations that porcupine places as one, linked by Op.next. One that has been
+// joined to another has no first.
 type bundle struct {
 	first, last *Op
 	call, ret   int64
+	// rank counts from 1 in the order that the bundles begin.
+	rank uint8
 }
 
 // folder leaves porcupine only the operations whose order is in question, since its cost is high
@@ -31,12 +33,12 @@ type end struct {
 func (b *bundle) join(later *bundle) { b.last.next, b.last = later.first, later.last }
 
 // fold links ops into bundles. The caller unlinks them.
-func (f *folder) fold(ops []*Op) []bundle {
+func (f *folder) fold(ops []*Op) {
 	f.bundles, f.stored = f.bundles[:0], slices.Grow(f.stored[:0], len(ops)+1)[:len(ops)+1]
 	clear(f.stored)
 	for _, op := range ops {
 		if op.Kind == Append {
-			f.bundles = append(f.bundles, bundle{op, op, op.Call, op.Return})
+			f.bundles = append(f.bundles, bundle{first: op, last: op, call: op.Call, ret: op.Return})
 			if seq := op.Event.Seq; op.Return != Never && !op.Refused && seq > 0 && int(seq) < len(f.stored) {
 				f.stored[seq] = int32(len(f.bundles))
 			}
@@ -44,11 +46,10 @@ func (f *folder) fold(ops []*Op) []bundle {
 	}
 	for _, op := range ops {
 		if op.Kind != Append && !f.attach(op, max(op.View.Seq, op.near)) {
-			f.bundles = append(f.bundles, bundle{op, op, op.Call, op.Return})
+			f.bundles = append(f.bundles, bundle{first: op, last: op, call: op.Call, ret: op.Return})
 		}
 	}
 	f.joinSequential()
-	return f.bundles
 }
 
 // attach places a read of seq right after the append that stored it, at a moment within both.
@@ -70,10 +71,10 @@ func (f *folder) attach(read *Op, seq model.Seq) bool {
 func (f *folder) joinSequential() {
 	f.ends = f.ends[:0]
 	for i := range f.bundles {
-		f.ends = append(f.ends, end{f.bundles[i].call, int32(i)}, end{f.bundles[i].ret, int32(i)})
+		f.insert(end{f.bundles[i].call, int32(i)})
+		f.insert(end{f.bundles[i].ret, int32(i)})
 	}
 	ends := f.ends
-	slices.SortFunc(ends, func(a, b end) int { return cmp.Compare(a.time, b.time) })
 	var run *bundle
 	for i := 0; i+1 < len(ends); i++ {
 		alone := ends[i].bundle == ends[i+1].bundle &&
@@ -90,5 +91,14 @@ func (f *folder) joinSequential() {
 		}
 		i++
 	}
-	f.bundles = slices.DeleteFunc(f.bundles, func(b bundle) bool { return b.first == nil })
+}
+
+// insert keeps the ends in order of time. The appends, which are most of them, come almost in order.
+func (f *folder) insert(e end) {
+	f.ends = append(f.ends, e)
+	i := len(f.ends) - 1
+	for ; i > 0 && f.ends[i-1].time > e.time; i-- {
+		f.ends[i] = f.ends[i-1]
+	}
+	f.ends[i] = e
 }

@@ -67,6 +67,7 @@ type Checker struct {
 	spec       spec
 	model      porcupine.Model
 	folder     folder
+	orders     orders
 	ops        []*Op
 	operations []porcupine.Operation
 }
@@ -76,13 +77,13 @@ func NewChecker(env *model.Env) *Checker {
 	c := &Checker{spec: spec{env: env}}
 	c.model = porcupine.Model{
 		Init:  func() any { return &initial },
-		Step:  func(before, op, _ any) (bool, any) { return c.spec.step(before.(*state), op.(*Op)) },
-		Equal: func(a, b any) bool { return *a.(*state) == *b.(*state) },
+		Step:  func(before, op, _ any) (bool, any) { return c.spec.step(before.(*reached), op.(*Op)) },
+		Equal: func(a, b any) bool { return a.(*reached).state == b.(*reached).state },
 
 		DescribeOperation: func(op, _ any) string { return c.describe(op.(*Op)) },
 		// Porcupine puts a state's description into its page as HTML.
 		DescribeState: func(s any) string {
-			return html.EscapeString(env.DescribeView(model.View{Snapshot: s.(*state).ticket, Has: model.AllFields}))
+			return html.EscapeString(env.DescribeView(model.View{Snapshot: s.(*reached).ticket, Has: model.AllFields}))
 		},
 	}
 	return c
@@ -92,11 +93,21 @@ func NewChecker(env *model.Env) *Checker {
 // Within each list they are in the order of their calls, and views in the order shown.
 func (c *Checker) Check(lists ...[]Op) Verdict {
 	c.load(lists)
+	c.folder.fold(c.ops)
+	short := c.orders.describe(&c.folder)
+	if short && c.orders.fits(&c.spec) {
+		return Linearizable
+	}
 	c.operations = c.operations[:0]
-	for _, b := range c.folder.fold(c.ops) {
-		c.operations = append(c.operations, porcupine.Operation{Input: b.first, Call: b.call, Return: b.ret})
+	for _, b := range c.folder.bundles {
+		if b.first != nil {
+			c.operations = append(c.operations, porcupine.Operation{Input: b.first, Call: b.call, Return: b.ret})
+		}
 	}
 	if c.search() == Linearizable {
+		if short {
+			c.orders.learn(c.spec.last)
+		}
 		return Linearizable
 	}
 	c.unfold()

@@ -70,7 +70,7 @@ func TestExplainNamesTheOperationAndEscapesTexts(t *testing.T) {
 	}
 }
 
-// Folding is only a shortcut: it must never make a history pass that porcupine rejects whole.
+// Folding and known orders are only shortcuts: they must never make a history pass that porcupine rejects whole.
 func TestFoldingChangesNoVerdict(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	env := model.NewEnv(contract)

@@ -6,7 +6,7 @@ import (
 	"github.com/sseprove/sseprove/model"
 )
 
-// state is the sequential model of one ticket. It is never changed once porcupine has it.
+// state is the sequential model of one ticket.
 type state struct {
 	ticket model.Snapshot
 	// key is that of the last submit that returned, and keyMade the ticket that it returned.
@@ -20,7 +20,14 @@ type state struct {
 	views [MaxMounts]int32
 }
 
-var initial = state{shownAt: Never}
+// reached is a state, and the step that led to it.
+type reached struct {
+	state
+	from *reached
+	by   *Op
+}
+
+var initial = reached{state: state{shownAt: Never}}
 
 // A search is bounded by work and memory, not time, so that the verdict is the same on any machine.
 const (
@@ -31,9 +38,8 @@ const (
 type spec struct {
 	env                      *model.Env
 	steps, states, maxStates int
-	// room holds the states of a short history, so that they are not allocated one by one.
-	room    [64]state
-	scratch state
+	scratch                  state
+	last                     *reached
 }
 
 func (m *spec) reset(operations int) {
@@ -44,21 +50,24 @@ func (m *spec) reset(operations int) {
 
 func (m *spec) exhausted() bool { return m.steps > maxSteps || m.states > m.maxStates }
 
-// step reports whether op, and those linked to it, can happen in state s, and returns the state after them.
-func (m *spec) step(s *state, op *Op) (bool, *state) {
-	if m.steps++; m.exhausted() || op.Kind == View && op.number != s.views[op.Mount] {
+// step reports whether op, and those linked to it, can happen after from, and returns the state after them.
+func (m *spec) step(from *reached, op *Op) (bool, *reached) {
+	if m.steps++; m.exhausted() || op.Kind == View && op.number != from.views[op.Mount] {
 		return false, nil
 	}
-	for m.scratch = *s; op != nil; op = op.next {
-		if !m.apply(&m.scratch, op) {
-			return false, nil
-		}
+	if m.scratch = from.state; !m.applyAll(&m.scratch, op) {
+		return false, nil
 	}
-	if m.states++; m.states > len(m.room) {
-		return true, new(m.scratch)
+	m.states++
+	m.last = &reached{m.scratch, from, op}
+	return true, m.last
+}
+
+func (m *spec) applyAll(s *state, op *Op) bool {
+	for op != nil && m.apply(s, op) {
+		op = op.next
 	}
-	m.room[m.states-1] = m.scratch
-	return true, &m.room[m.states-1]
+	return op == nil
 }
 
 func (m *spec) apply(s *state, op *Op) bool {
