@@ -42,6 +42,8 @@ const (
 type Input struct {
 	Frame Frame
 	Reply Reply
+	// Quiet is how long after a Timer nothing else is due, so that a page's idle ticks need no step each.
+	Quiet int32
 	Key   Text
 	// Now is the page's virtual time in milliseconds, for clients that have a clock.
 	Now      int64
@@ -51,6 +53,8 @@ type Input struct {
 	User     User
 	Spelling Spelling
 	Cut      CutPoint
+	// Idle says of a stream's reply that no frame follows for now. Only a page is told.
+	Idle bool
 }
 
 // EffectKind says what a client does.

@@ -87,10 +87,15 @@ func (h *Healer) choose(page *Page, a *Action) (why string) {
 
 func (h *Healer) outOfTime(page *Page) bool {
 	w, waited := h.world, page.Now-h.progressAt
-	if page.Monitor.Owing(&w.Judge, &w.Ledger) {
-		return h.ticks >= stuckTicks && (!w.Subject.Page || waited >= stuckTime || h.ticks >= stuckTime/100)
+	switch owing := page.Monitor.Owing(&w.Judge, &w.Ledger); {
+	case w.Subject.Page && owing:
+		return h.ticks >= stuckTicks && waited >= stuckTime
+	case w.Subject.Page:
+		return waited >= restTime
+	case owing:
+		return h.ticks >= stuckTicks
 	}
-	return h.ticks >= restTicks || waited >= restTime
+	return h.ticks >= restTicks
 }
 
 // pick chooses an enabled action of one of the kinds. Links take turns, so that none starves.

@@ -127,7 +127,9 @@ func (w *World) actOnLink(a *Action) {
 	c := &page.Links[a.Link]
 	switch a.Kind {
 	case Serve:
+		// A request and its reply share one patience.
 		w.serve(c)
+		return
 	case Push:
 		w.push(c)
 	case Reply:
@@ -137,6 +139,7 @@ func (w *World) actOnLink(a *Action) {
 			page.close(a.Link)
 			return
 		}
+		in.Idle = w.Subject.Page && !w.server.Ready(&c.Stream)
 		c.Phase, c.Reply, c.Request = Streaming, model.Reply{}, c.Request.Remains()
 	case Deliver:
 		w.deliver(a.Link, c)

@@ -39,7 +39,7 @@ func (w *World) actOnPage(a *Action) {
 	case Timer:
 		page.Now = max(page.Now, page.TimerAt)
 		page.TimerSet, page.TimerAt = false, 0
-		w.post(model.Timer, 0)
+		w.post(model.Timer, 0).Quiet = w.quiet(page)
 	case Grace:
 		page.Now = max(page.Now, page.GraceAt)
 		page.Monitor.GraceOver(&w.Judge)

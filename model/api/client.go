@@ -71,9 +71,17 @@ func (a *API) Credentials(token string) http.Header {
 	case a.tokenHeader != "":
 		header.Set(a.tokenHeader, token)
 	case a.tokenCookie != "":
-		header.Set("Cookie", a.tokenCookie+"="+token)
+		header.Set("Cookie", a.Cookie(token))
 	}
 	return header
+}
+
+// Cookie is the cookie that signs a token's owner in, or "" if the service takes none.
+func (a *API) Cookie(token string) string {
+	if a.tokenCookie == "" {
+		return ""
+	}
+	return a.tokenCookie + "=" + token
 }
 
 // SaysExpired reports whether this status, in answer to a stream request, is how the service says "expired".

@@ -12,6 +12,7 @@ import (
 	"github.com/sseprove/sseprove/model/suggest"
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/target/page"
 )
 
 // Options are the keys of a target. Each is also a flag, and its zero value is the default.
@@ -99,6 +100,8 @@ func (o Options) subject() (*sim.Subject, error) {
 	switch {
 	case o.severalSubjects():
 		return nil, errSeveralSubjects
+	case o.Page != "":
+		return page.Load(o.Dir, o.Page, o.API)
 	case o.Fault != "" && fault.Named(o.Fault) == nil:
 		return nil, suggest.Unknown("fault", o.Fault, fault.Names())
 	}

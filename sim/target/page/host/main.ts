@@ -1,0 +1,75 @@
+// Runs a user's page in virtual time, one step for each line of stdin. It knows nothing of the protocol.
+import { readSync, writeSync } from "node:fs";
+import { compile } from "./mount.ts";
+import { enter, Tab, tab } from "./tab.ts";
+import { drain, runTasks, type Tasks } from "./tasks.ts";
+import { isTick, SETTLE } from "./timers.ts";
+import type { Answer, Command, Start, Step } from "./wire.ts";
+
+const { parse, stringify } = JSON;
+const NEWLINE = 10;
+const buffer = Buffer.alloc(1 << 16);
+
+/** The simulator waits for each answer, so a read never brings more than one line. */
+function receive<T>(): T {
+  for (let line = ""; ; ) {
+    const size = readSync(0, buffer, 0, buffer.length, null);
+    if (size === 0) process.exit();
+    line += buffer.toString("latin1", 0, size);
+    if (buffer[size - 1] === NEWLINE) return parse(/[^\0-\x7f]/.test(line) ? Buffer.from(line, "latin1").toString() : line);
+  }
+}
+
+function send(answer: Answer): void {
+  writeSync(1, stringify(answer) + "\n");
+}
+
+const start = receive<Start>();
+const mount = compile(start);
+const tabs: Tab[] = [];
+
+function obey(command: Command): void {
+  switch (command.op) {
+    case "mount":
+      return mount(tab);
+    case "unmount":
+      return tab.unmount();
+    case "hide":
+    case "show":
+      return tab.setHidden(command.op === "hide");
+    case "timer":
+      return tab.timers.advance()();
+    default:
+      return tab.receivers.get(command.id)?.(command);
+  }
+}
+
+function* step({ page, now, quiet = 0, commands }: Step): Tasks {
+  const first = commands[0];
+  if (first?.op === "mount") tabs[page] = new Tab(first, start.origin, now);
+  enter(tabs[page]!);
+  const { timers, effects } = tab;
+  timers.resume(now);
+  const ticking = first?.op === "timer" && isTick(timers.pending[0]);
+  for (const command of commands) {
+    tab.attempt(() => obey(command));
+    yield* drain();
+  }
+  // Ticks that do nothing are not worth a step each.
+  while (ticking && effects.length === 0 && isTick(timers.pending[0]) && timers.pending[0].at <= now + quiet) {
+    tab.attempt(timers.advance());
+    yield* drain();
+  }
+  for (const settled = timers.now + SETTLE; timers.hasShortTimerBy(settled); yield* drain()) tab.attempt(timers.advance());
+
+  const next = timers.pending[0];
+  send({ effects, elapsed: timers.now - now, timer: next && Math.max(0, next.at - timers.now) });
+  effects.length = 0;
+}
+
+function* serve(): Tasks {
+  send({ effects: [], elapsed: 0 });
+  for (;;) yield* step(receive());
+}
+
+runTasks(serve(), (error) => tab.note(error));

@@ -1,0 +1,50 @@
+import { compileFunction } from "node:vm";
+import { installGlobals } from "./globals.ts";
+import { describe, type Tab } from "./tab.ts";
+import { newWindow } from "./window.ts";
+import type { Start } from "./wire.ts";
+
+type Module = { exports: { default?: unknown } };
+
+/** Compiles a page once, and returns what evaluates and mounts it in a new tab. */
+export function compile({ bundle, origin }: Start): (tab: Tab) => void {
+  const shared = installGlobals(origin);
+  // `with` makes a window the page's global scope, at a hundredth of the cost of a new context.
+  const source = `with (this) return function (module, exports) { "use strict";\n${bundle.code}\n}`;
+  const within = compileFunction(source, [], { filename: bundle.filename, lineOffset: -1 });
+  return (tab) => {
+    const module: Module = { exports: {} };
+    try {
+      within.call(newWindow(tab, shared))(module, module.exports);
+    } catch (error) {
+      tab.refuse(`threw as it was loaded: ${describe(error).message}`, error);
+    }
+    const mount = module.exports.default ?? module.exports;
+    if (typeof mount !== "function") return tab.refuse("needs `export default function mount({ baseUrl, token, ticket, render })`");
+    const { token, ticket } = tab.mount;
+    const mounted: unknown = mount({ baseUrl: origin, token, ticket, render: renderer(tab) });
+    const stop = (unmount: unknown): unknown => typeof unmount === "function" && unmount();
+    tab.unmount = () => void (mounted instanceof Promise ? mounted.then(stop) : stop(mounted));
+  };
+}
+
+function renderer(tab: Tab): (view: unknown) => void {
+  let shown = "";
+  return (view) => {
+    let json: string;
+    try {
+      json = JSON.stringify(partsOf(view)) ?? "null";
+    } catch (error) {
+      return tab.refuse(`rendered a view that is not plain data: ${describe(error).message}`);
+    }
+    // A copy, since the page may go on to change what it rendered.
+    if (json !== shown) tab.emit({ op: "render", view: JSON.parse((shown = json)) });
+  };
+}
+
+/** Leaves out whatever else a view holds, such as a clock that changes at every tick. */
+function partsOf(view: unknown): unknown {
+  if (typeof view !== "object" || view === null || Array.isArray(view)) return view;
+  const { ticket, status, items, cursor, syncing, conflict } = view as Record<string, unknown>;
+  return { ticket, status, items, cursor, syncing, conflict };
+}

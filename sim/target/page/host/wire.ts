@@ -1,0 +1,48 @@
+// The messages between the simulator and this host, one JSON line each. wire.go has the other side.
+
+export interface Start {
+  bundle: { code: string; filename: string };
+  origin: string;
+}
+
+export interface Step {
+  page: number;
+  now: number;
+  /** For how long a timer command may go on through ticks that do nothing. */
+  quiet?: number;
+  commands: Command[];
+}
+
+export type Command = Mount | { op: "unmount" | "hide" | "show" | "timer" } | Arrival;
+
+export interface Mount {
+  op: "mount";
+  seed: number;
+  /** What Date.now() is at virtual time 0. */
+  epoch: number;
+  token: string;
+  cookie?: string;
+  ticket?: string;
+}
+
+/** Something for one fetch or EventSource. A head with a body is a whole response; reads are base64. */
+export type Arrival = { id: number } & (
+  | { op: "head"; status: number; headers: Record<string, string>; body?: string }
+  | { op: "read"; reads: string[] }
+  | { op: "end" | "reset" }
+  | { op: "fire"; type: string; state?: number; data?: string; lastId?: string; retry?: number }
+);
+
+export type Effect =
+  | { op: "fetch" | "source"; id: number; method: string; url: string; headers: [string, string][]; cookies: boolean }
+  | { op: "reconnect" | "abort"; id: number }
+  | { op: "render"; view: unknown }
+  /** After an error the page goes on. After a fatal one, nothing that it does can be judged. */
+  | { op: "error" | "fatal"; message: string; stack: string };
+
+export interface Answer {
+  effects: Effect[];
+  elapsed: number;
+  /** How long until the earliest timer. */
+  timer?: number;
+}

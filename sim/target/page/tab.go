@@ -1,0 +1,155 @@
+package page
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim/target/internal/view"
+)
+
+// tab is one page as a model.Client.
+type tab struct {
+	*browser
+	page int
+	// mounts counts from the start of the run.
+	mounts uint64
+	cookie string
+
+	// calls has the fetches and EventSources that the page can still hear from, by the host's id.
+	calls map[int]*call
+	links [model.MaxLinks]*call
+	// queue has the calls that wait for a free link.
+	queue []*call
+
+	commands []command
+	out      *model.Output
+}
+
+var lifecycle = map[model.InputKind]string{model.Unmount: "unmount", model.Hide: "hide", model.Show: "show", model.Timer: "timer"}
+
+// Step implements model.Client.
+func (t *tab) Step(inputs []model.Input, out *model.Output) error {
+	t.commands, t.out = t.commands[:0], out
+	for i := range inputs {
+		switch in := &inputs[i]; {
+		case in.Kind == model.Mount:
+			t.mount(in)
+		case in.Kind <= model.Timer:
+			t.commands = append(t.commands, command{Op: lifecycle[in.Kind]})
+		case t.links[in.Link] != nil:
+			t.arrive(t.links[in.Link], in)
+		}
+	}
+	err := t.run(&inputs[0])
+	for err == nil && len(t.queue) > 0 && slices.Contains(t.links[:], nil) {
+		next := t.queue[0]
+		t.queue = t.queue[1:]
+		t.connect(next)
+	}
+	return err
+}
+
+var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func (t *tab) mount(in *model.Input) {
+	if t.mounts++; in.Ticket == 0 {
+		t.mounts = 1
+	}
+	clear(t.calls)
+	t.links, t.queue = [model.MaxLinks]*call{}, nil
+	token := tokens[in.User-1]
+	t.cookie = t.api.Cookie(token)
+	m := &mount{
+		Seed: int32(rand.NewPCG(uint64(t.page), t.mounts).Uint64()), Token: token, Cookie: t.cookie,
+		// Two tabs that make their keys from the time must not collide.
+		Epoch: epoch.AddDate(0, 0, t.page).UnixMilli(),
+	}
+	if in.Ticket != 0 {
+		m.Ticket = in.Ticket.String()
+	}
+	t.commands = append(t.commands, command{Op: "mount", mount: m})
+}
+
+// run has the host obey the commands, and turns its answer into effects.
+func (t *tab) run(in *model.Input) error {
+	if len(t.commands) == 0 {
+		// Such as a heartbeat, which EventSource hides.
+		return nil
+	}
+	question, err := json.Marshal(step{t.page, in.Now, in.Quiet, t.commands})
+	if err != nil {
+		return err
+	}
+	line, err := t.process.Ask(question)
+	if err != nil {
+		return err
+	}
+	answer := gjson.ParseBytes(line)
+	elapsed := answer.Get("elapsed")
+	if !elapsed.Exists() {
+		return t.process.Junk(line)
+	}
+	t.out.Elapsed = int32(elapsed.Int())
+	for _, effect := range answer.Get("effects").ForEach {
+		if err := t.carryOut(effect); err != nil {
+			return fmt.Errorf("the page %w", err)
+		}
+	}
+	timer := answer.Get("timer")
+	switch {
+	case timer.Exists():
+		t.out.Add(model.SetTimer, 0).Delay = int32(timer.Int())
+	case in.Kind == model.Mount && in.Ticket == 0 && len(t.calls) == 0 && len(t.out.Notes) > 0:
+		return errors.New("the page did not start: " + t.out.Notes[0])
+	default:
+		t.out.Add(model.ClearTimer, 0)
+	}
+	return nil
+}
+
+// carryOut returns an error that says what the page did, if that ends the run.
+func (t *tab) carryOut(effect gjson.Result) error {
+	explained := func() string { return t.explain(effect.Get("message").Str, effect.Get("stack").Str) }
+	switch op := effect.Get("op").Str; op {
+	case "render":
+		return t.render(effect.Get("view"))
+	case "fetch", "source":
+		return t.begin(effect, op == "source")
+	case "reconnect":
+		return t.reconnect(t.calls[int(effect.Get("id").Int())])
+	case "abort":
+		t.abort(t.calls[int(effect.Get("id").Int())])
+	case "error":
+		t.note("uncaught " + explained())
+	default:
+		return errors.New(explained())
+	}
+	return nil
+}
+
+func (t *tab) render(object gjson.Result) error {
+	shown, err := view.Decode(t.env, object)
+	if err != nil {
+		return fmt.Errorf("rendered a bad view: %w", err)
+	}
+	if shown.Status == model.UnknownStatus {
+		t.note(fmt.Sprintf("its status, %.80s, is not one of the server's", object.Get("status").Raw))
+	}
+	t.out.Add(model.Render, 0).View = shown
+	return nil
+}
+
+const mostNotes = 3
+
+func (t *tab) note(text string) {
+	if notes := t.out.Notes; len(notes) < mostNotes && !slices.Contains(notes, text) {
+		t.out.Notes = append(notes, text)
+	}
+}

@@ -1,0 +1,48 @@
+package page
+
+import "github.com/sseprove/sseprove/sim/target/internal/node"
+
+// The messages to the host. host/wire.ts describes them, and the answers.
+
+type start struct {
+	Bundle *node.Bundle `json:"bundle"`
+	Origin string       `json:"origin"`
+}
+
+type step struct {
+	Page     int       `json:"page"`
+	Now      int64     `json:"now"`
+	Quiet    int32     `json:"quiet,omitzero"`
+	Commands []command `json:"commands"`
+}
+
+type command struct {
+	Op string `json:"op"`
+	ID int    `json:"id,omitzero"`
+	*mount
+	*head
+	*fire
+	Reads [][]byte `json:"reads,omitzero"`
+}
+
+type mount struct {
+	Seed   int32  `json:"seed"`
+	Epoch  int64  `json:"epoch"`
+	Token  string `json:"token"`
+	Cookie string `json:"cookie,omitzero"`
+	Ticket string `json:"ticket,omitzero"`
+}
+
+type head struct {
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+	Body    *string           `json:"body,omitzero"`
+}
+
+type fire struct {
+	Type   string  `json:"type"`
+	State  int     `json:"state"`
+	Data   *string `json:"data,omitzero"`
+	LastID string  `json:"lastId,omitzero"`
+	Retry  *int64  `json:"retry,omitzero"`
+}
