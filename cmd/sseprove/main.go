@@ -58,6 +58,8 @@ Exit codes: 0 all holds, 1 a violation, 2 bad usage or input, 3 inconclusive.`,
 
 		probeCommand(),
 
+		gateCommand(),
+
 		listCommand(),
 	)
 	return root

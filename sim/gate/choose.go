@@ -43,11 +43,21 @@ func (c *Config) Replays(name string, flags setup.Options, paths []string) (repl
 		}
 		return t.Replays(paths)
 	}
-	var targets []setup.Options
+	return c.unconfigured(flags).Replays(paths, optionsOf(c.overridden(flags))...)
+}
+
+func (c *Config) overridden(flags setup.Options) (targets []Target) {
 	for _, t := range c.targets {
-		targets = append(targets, t.overridden(flags).Options)
+		targets = append(targets, t.overridden(flags))
 	}
-	return c.unconfigured(flags).Replays(paths, targets...)
+	return targets
+}
+
+func optionsOf(targets []Target) (all []setup.Options) {
+	for _, t := range targets {
+		all = append(all, t.Options)
+	}
+	return all
 }
 
 func (c *Config) unconfigured(flags setup.Options) Target {

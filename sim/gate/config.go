@@ -80,12 +80,21 @@ func placed(path string, err error) error {
 	return fmt.Errorf("%s: %s", strings.TrimSuffix(path+":"+prefix[1], ":"), err.Error()[len(prefix[0]):])
 }
 
+var (
+	// YAML refuses a tab on a line that is otherwise blank, where no one can see it.
+	blankLine = regexp.MustCompile(`(?m)^[ \t]+\r?$`)
+	tabIndent = regexp.MustCompile(`(?m)^ *\t`)
+)
+
 func (c *Config) parse(text string) error {
+	text = blankLine.ReplaceAllString(text, "")
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for read := false; ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil && tabIndent.MatchString(text) {
+			return fmt.Errorf("%w; YAML is indented with spaces, not tabs", err)
 		} else if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func (c *Config) readTarget(s setting.Setting) error {
 	keys := setting.Keys{
 		"name": textInto(&t.Name),
 		"page": textInto(&t.Page), "reducer": textInto(&t.Reducer), "reducer-cmd": textInto(&t.ReducerCmd), "fault": textInto(&t.Fault),
-		"profile": textInto(&t.Profile), "hazards": hazardsInto(&t.Hazards), "only": namesInto(&t.Only), "skip": namesInto(&t.Skip),
+		"profile": textInto(&t.Profile), "hazards": hazardsInto(&t.Hazards), "only": onlyInto(&t.Only), "skip": namesInto(&t.Skip),
 		"events": countInto(&t.Events), "tickets": countInto(&t.Tickets), "writers": countInto(&t.Writers), "runs": countInto(&t.Runs),
 	}
 	for key, read := range keys {
@@ -65,6 +65,9 @@ func (t Target) file() string {
 	}
 	return ""
 }
+
+// isMissing is true of a configured file alone: one that a flag names is bad input.
+func (t Target) isMissing() bool { return t.Configured && t.file() != "" && missing(t.file()) }
 
 func text(s setting.Setting) (string, error) {
 	value, err := s.Text()
@@ -108,6 +111,17 @@ func namesInto(into *[]string) func(setting.Setting) error {
 			return add(s)
 		}
 		return s.List("names, as in a,b or [a, b]", add)
+	}
+}
+
+// onlyInto refuses an empty list, which says "nothing" and would be taken for "everything".
+func onlyInto(into *[]string) func(setting.Setting) error {
+	return func(s setting.Setting) error {
+		err := namesInto(into)(s)
+		if err == nil && *into == nil {
+			err = errors.New("the list is empty, which leaves no property to judge")
+		}
+		return err
 	}
 }
 

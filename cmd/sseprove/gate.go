@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sseprove/sseprove/sim/gate"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+func gateCommand() *cobra.Command {
+	var (
+		world   scopeFlags
+		output  outputFlags
+		options gate.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "gate",
+		Short: "Replay the traces, then check and explore each target of sseprove.yaml: one line for CI",
+		Example: `  sseprove gate
+  sseprove gate --shard 2/4 --junit sseprove.xml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := world.config.load()
+			if err != nil {
+				return err
+			}
+			if options.Seed == "" {
+				if options.Seed = gate.CommitSeed(cmd.Context(), options.Shard); options.Seed != "" {
+					fmt.Fprintln(cmd.ErrOrStderr(), "seed", report.Plain(options.Seed))
+				}
+			}
+			options.Seed = seedOrDraw(cmd, options.Seed)
+			progress := report.NewProgress(cmd.ErrOrStderr())
+			options.Target, options.Flags, options.Out, options.Progress = world.target, world.options, world.out, progress.Set
+			result, err := config.Run(cmd.Context(), options)
+			if progress.Done(); err != nil {
+				return err
+			}
+			return output.finish(cmd, result)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Seed, "seed", "", "any `TEXT` (default: the commit under CI, else drawn and printed)")
+	flags.Var(positive(&options.Runs), "runs", "explore each target with `N` runs")
+	flags.Var(shard(&options.Shard), "shard", "do only share `I/N` of the work")
+	flags.Var(positive(&options.Workers), "workers", "use `N` workers (default: one a core)")
+	world.addSearch(cmd)
+	flags.Lookup("target").Usage = "gate only the config's target of this `NAME`, or the reference (default: every target)"
+	output.add(cmd)
+	return cmd
+}

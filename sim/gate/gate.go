@@ -1,0 +1,210 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/setup"
+	"github.com/sseprove/sseprove/sim/trace"
+)
+
+// Options say how to run the gate. The zero value runs all of it.
+type Options struct {
+	// Target, or code that Flags name, is gated alone. Flags and Runs replace the keys of every target.
+	Target string
+	Flags  setup.Options
+	Runs   uint64
+
+	Seed    string
+	Shard   explore.Shard
+	Workers int
+	// Out is the folder for counterexample traces.
+	Out string
+	// Progress is told each stage's name as it starts.
+	Progress func(stage string)
+}
+
+// gating is one run of the gate.
+type gating struct {
+	*Config
+	Options
+	result *report.Result
+	// dealt counts the pieces of work that cannot be divided. The shards take them in turn.
+	dealt uint64
+}
+
+// loaded is a target with its code.
+type loaded struct {
+	Target
+	scope *sim.Scope
+}
+
+// Run replays the traces, and checks and explores each target. An error is bad input; all else is in the result.
+func (c *Config) Run(ctx context.Context, options Options) (*report.Result, error) {
+	started := time.Now()
+	g := &gating{Config: c, Options: options, result: &report.Result{Command: "gate", Seed: options.Seed}}
+	// Bad input is refused before any search starts.
+	targets, err := g.chosen()
+	if err != nil {
+		return nil, err
+	}
+	present, err := g.load(targets)
+	if err != nil {
+		return nil, err
+	}
+	replays, err := g.loadTraces(targets)
+	if err != nil {
+		return nil, err
+	}
+	g.replay(ctx, replays)
+	for _, t := range present {
+		if err := g.search(ctx, t); err != nil {
+			return nil, fmt.Errorf("target %s: %w", t.scope.Subject.Target, err)
+		}
+	}
+	if ctx.Err() != nil {
+		g.inconclusive("interrupted")
+	}
+	g.sumUp()
+	g.result.Elapsed = time.Since(started)
+	return g.result.Conclude(), nil
+}
+
+func (g *gating) alone() bool { return g.Target != "" || g.Flags.NamesSubject() }
+
+func (g *gating) chosen() ([]Target, error) {
+	if g.alone() || g.targets == nil {
+		t, err := g.Choose(g.Target, g.Flags)
+		if !g.alone() {
+			g.note("no target is configured, so this judges sseprove's own reference client and server; `sseprove init` sets up a target for your code")
+		}
+		return []Target{t}, err
+	}
+	if len(g.targets) == 0 {
+		g.inconclusive("%s lists no target, so no code was judged", g.path)
+	}
+	return g.overridden(g.Flags), nil
+}
+
+func (g *gating) load(targets []Target) (present []loaded, err error) {
+	for _, t := range targets {
+		if t.isMissing() {
+			g.inconclusive("%s, the code of target %s, does not exist, so neither it nor its traces were judged", t.file(), t.Name)
+			continue
+		}
+		scope, err := t.Scope()
+		if err != nil && t.Name != "" {
+			err = fmt.Errorf("target %s: %w", t.Name, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		scope.Out = g.Out
+		present = append(present, loaded{t, scope})
+	}
+	return present, nil
+}
+
+// tracePaths are the configured paths that exist.
+func (g *gating) tracePaths() []string {
+	usual := within(g.dir(), usualTraces)
+	switch {
+	case g.traces != nil:
+	case !missing(usual):
+		return []string{usual}
+	case g.path == "" && !g.alone():
+		// This is what CI sees when it runs in the wrong folder, and it must not stay green.
+		g.inconclusive("there is neither a %s nor a %s folder here, so nothing of this project was judged", configName, usualTraces)
+	}
+	return slices.DeleteFunc(slices.Clone(g.traces), func(path string) bool {
+		gone := missing(path)
+		if gone {
+			g.inconclusive("%s, which %s lists under traces, does not exist", path, g.path)
+		}
+		return gone
+	})
+}
+
+// loadTraces pairs each trace with its own subject. One that no target owns is bad input.
+func (g *gating) loadTraces(chosen []Target) ([]trace.Replay, error) {
+	files, err := trace.LoadAll(g.tracePaths(), g.API.Contract())
+	if err != nil {
+		return nil, err
+	}
+	present := slices.DeleteFunc(slices.Clone(chosen), Target.isMissing)
+	// The traces of a target that is missing, or was not asked for, have an owner and cannot run.
+	files = slices.DeleteFunc(files, func(file trace.File) bool {
+		owns := func(t Target) bool { return t.Owns(file.Trace) }
+		return slices.ContainsFunc(g.targets, owns) && !slices.ContainsFunc(present, owns)
+	})
+	if g.alone() && len(g.targets) > 1 {
+		g.note("the other targets in %s, and their traces, were not judged", g.path)
+	}
+	replays, _, err := g.unconfigured(setup.Options{}).Pair(files, optionsOf(present))
+	return replays, err
+}
+
+func (g *gating) replay(ctx context.Context, replays []trace.Replay) {
+	if len(replays) == 0 {
+		g.result.Covered = append(g.result.Covered, "no regression traces")
+	}
+	if replays = slices.DeleteFunc(replays, func(trace.Replay) bool { return !g.myTurn() }); len(replays) > 0 && g.start(ctx, "replay") {
+		g.result.Parts = append(g.result.Parts, trace.ReplayAll(ctx, replays, false))
+	}
+}
+
+func (g *gating) search(ctx context.Context, t loaded) error {
+	subject := t.scope.Subject
+	if g.start(ctx, "explore "+subject.String()) {
+		result, err := exploreShare(ctx, t.scope, explore.Options{Seed: g.Seed, Runs: cmp.Or(g.Runs, t.Runs), Shard: g.Shard, Workers: g.Workers})
+		if err != nil {
+			return err
+		}
+		g.result.Parts = append(g.result.Parts, result)
+	}
+	if t.NamesSubject() {
+		return nil
+	}
+	return g.catchFaults(ctx)
+}
+
+// start announces a stage, unless the gate has been interrupted.
+func (g *gating) start(ctx context.Context, stage string) bool {
+	if g.Progress != nil {
+		g.Progress(stage)
+	}
+	return ctx.Err() == nil
+}
+
+func (g *gating) sumUp() {
+	r, digest, found := g.result, uint64(0), false
+	for _, part := range r.Parts {
+		r.Runs, r.Steps, r.States, r.Transitions = r.Runs+part.Runs, r.Steps+part.Steps, r.States+part.States, r.Transitions+part.Transitions
+		if d, err := strconv.ParseUint(part.Digest, 16, 64); err == nil {
+			digest += d
+			r.Digest = fmt.Sprintf("%016x", digest)
+		}
+		for _, covered := range part.Covered {
+			r.Covered = append(r.Covered, part.Command+" "+part.Subject+": "+covered)
+		}
+		found = found || part.Command != "replay" && slices.ContainsFunc(part.Violations, func(v report.Violation) bool { return v.Trace != "" })
+	}
+	if found {
+		g.note("to keep a counterexample as a regression test, move its trace file into the traces folder")
+	}
+}
+
+func (g *gating) inconclusive(format string, args ...any) {
+	g.result.Reasons = append(g.result.Reasons, fmt.Sprintf(format, args...))
+}
+
+func (g *gating) note(format string, args ...any) {
+	g.result.Notes = append(g.result.Notes, fmt.Sprintf(format, args...))
+}
