@@ -112,16 +112,19 @@ func (c *Config) parse(text string) error {
 }
 
 func (c *Config) read(root setting.Setting) error {
-	var targets setting.Setting
+	// What a target may ask for depends on the api, wherever that stands in the file.
+	var targets, mapping setting.Setting
 	err := root.Section(setting.Keys{
 		"traces":  c.readTraces,
 		"targets": func(s setting.Setting) error { targets = s; return nil },
-		"api":     func(s setting.Setting) (err error) { c.API, err = api.FromYAML(s.Node); return err },
+		"api":     func(s setting.Setting) error { mapping = s; return nil },
 	})
-	if err != nil || targets.Node == nil {
+	if err != nil {
 		return err
 	}
-	// What a target may ask for depends on the api, wherever that stands in the file.
+	if c.API, err = api.FromYAML(mapping.Node); err != nil || targets.Node == nil {
+		return err
+	}
 	c.targets = []Target{}
 	return targets.List("a list, with a dash before each target", c.readTarget)
 }
