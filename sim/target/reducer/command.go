@@ -1,0 +1,32 @@
+package reducer
+
+import (
+	"fmt"
+
+	"github.com/mattn/go-shellwords"
+
+	"github.com/sseprove/sseprove/model/api"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/target/internal/child"
+)
+
+// pythonEnv spares the commonest language two traps: answers left in a buffer, and a legacy code page.
+var pythonEnv = []string{"PYTHONUNBUFFERED=1", "PYTHONUTF8=1"}
+
+// Command loads a program that runs in dir. The command is split into words as a shell
+// would split it, but no shell runs it. An error is bad input.
+func Command(dir, command string, a *api.API) (*sim.Subject, error) {
+	parser := shellwords.NewParser()
+	argv, err := parser.Parse(command)
+	if err != nil || len(argv) == 0 || parser.Position >= 0 {
+		return nil, fmt.Errorf("the reducer's command must be a program and its arguments, with quotes closed and no shell syntax, not %q", command)
+	}
+	start := func() (process, error) {
+		p, err := child.Start(child.Config{Who: who, Argv: argv, Dir: dir, Env: pythonEnv})
+		if err != nil {
+			return nil, badInput{err}
+		}
+		return p, nil
+	}
+	return (&target{start: start}).subject(a, "--reducer-cmd", command)
+}

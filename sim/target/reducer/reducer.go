@@ -1,0 +1,84 @@
+// Package reducer puts a user's reducer under the reference client's connection logic.
+// Whatever its language, it is asked in lines of JSON, and each answer is remembered.
+package reducer
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/api"
+	"github.com/sseprove/sseprove/sim"
+)
+
+const who = "the reducer"
+
+// process is a running reducer.
+type process interface {
+	Ask(line []byte) ([]byte, error)
+	// Junk is the error for a line that is no answer.
+	Junk(line []byte) error
+	Close()
+}
+
+// badInput is a failure to start that is a mistake in what the user named, not in how it ran.
+type badInput struct{ error }
+
+// target is what all the worlds of one reducer share.
+type target struct {
+	api   *api.API
+	start func() (process, error)
+	// explain adds its place in the source to what the reducer threw.
+	explain func(message, stack string) string
+
+	latestMemo atomic.Pointer[memo]
+	// unfit, once set, is why nothing that the reducer says can be trusted.
+	unfit atomic.Pointer[error]
+}
+
+// subject tries the reducer out, and describes it. A reducer that hangs or dies is not bad input,
+// so that error is kept for Open, where it makes the result inconclusive.
+func (t *target) subject(a *api.API, flags ...string) (*sim.Subject, error) {
+	t.api = a
+	t.latestMemo.Store(&memo{})
+	subject := &sim.Subject{Contract: new(*a.Contract()), Flags: flags, Open: t.open}
+	err := t.tryOut(subject)
+	if _, bad := errors.AsType[badInput](err); bad {
+		return nil, err
+	} else if err != nil {
+		t.unfit.Store(&err)
+	}
+	return subject, nil
+}
+
+func (t *target) tryOut(subject *sim.Subject) error {
+	s := t.newSession(model.NewEnv(subject.Contract))
+	defer s.stop()
+	first, err := s.answer(question{op: opInit, event: model.Event{Ticket: 1}}, nil)
+	if err != nil || first.to == nil {
+		return err
+	}
+	if first.noSnapshots {
+		subject.Contract.NoSnapshots = true
+		subject.Notes = append(subject.Notes, "the reducer takes no snapshots, so its client reconnects instead, and the retention hazard is off")
+	}
+	growth, err := s.findGrowth(first.to)
+	if growth != "" {
+		subject.Notes = append(subject.Notes, growth)
+	}
+	return err
+}
+
+func (t *target) open(env *model.Env) (sim.Clients, error) {
+	if err := t.whyUnfit(); err != nil {
+		return nil, err
+	}
+	return t.newSession(env), nil
+}
+
+func (t *target) whyUnfit() error {
+	if err := t.unfit.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
