@@ -13,6 +13,7 @@ import (
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/monitor"
 	"github.com/sseprove/sseprove/sim/target/page"
+	"github.com/sseprove/sseprove/sim/target/reducer"
 )
 
 // Options are the keys of a target. Each is also a flag, and its zero value is the default.
@@ -102,6 +103,10 @@ func (o Options) subject() (*sim.Subject, error) {
 		return nil, errSeveralSubjects
 	case o.Page != "":
 		return page.Load(o.Dir, o.Page, o.API)
+	case o.Reducer != "":
+		return reducer.Script(o.Dir, o.Reducer, o.API)
+	case o.ReducerCmd != "":
+		return reducer.Command(o.Dir, o.ReducerCmd, o.API)
 	case o.Fault != "" && fault.Named(o.Fault) == nil:
 		return nil, suggest.Unknown("fault", o.Fault, fault.Names())
 	}
