@@ -59,6 +59,7 @@ Exit codes: 0 all holds, 1 a violation, 2 bad usage or input, 3 inconclusive.`,
 		probeCommand(),
 
 		gateCommand(),
+		initCommand(),
 
 		listCommand(),
 	)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -167,5 +168,13 @@ func TestChoosingATarget(t *testing.T) {
 	}
 	if _, err := c.Choose("", setup.Options{Reducer: "app/src/b.ts"}); err == nil || !strings.HasSuffix(err.Error(), "--target: short, long") {
 		t.Errorf("a file of two targets: %v", err)
+	}
+}
+
+func TestTheStartersCommentedKeysAreValid(t *testing.T) {
+	commented := regexp.MustCompile(`(?m)^( *)# ( *[a-z]+:)`)
+	project(t, configName, commented.ReplaceAllString(string(starterConfig), "$1$2"))
+	if c := mustLoad(t, ""); c.targets[0].Runs != 10000 || c.API.Contract().Names()[0] != "queued" {
+		t.Errorf("the keys were not read: %+v", c)
 	}
 }
