@@ -99,7 +99,7 @@ func (j *judgement) holdsHeads() bool {
 	w := j.witness
 	const causes = "A proxy buffers the stream, or the server does not flush its headers before the first event. Until then EventSource does not open."
 	if w.pending() && w.headWait() >= minPatience+2*j.roundTrip && j.roundTrip > 0 {
-		j.violate(heartbeat, w, fmt.Sprintf("No headers came in %s, though the server answered another request in %s. %s", round(w.headWait()), round(j.roundTrip), causes), unbuffer)
+		j.violate(heartbeat, w, fmt.Sprintf("No headers came in %s, though the server answered another request in %s. %s A handler that hangs looks the same.", round(w.headWait()), round(j.roundTrip), causes), unbuffer)
 		return true
 	}
 	if !w.opened() {
@@ -142,16 +142,6 @@ func (j *judgement) holdsHeads() bool {
 
 func (s *stream) headCameWithEvent() bool {
 	return len(s.events) > 0 && s.events[0].at-s.answered <= together
-}
-
-func (j *judgement) fastestHead() time.Duration {
-	fastest := j.witness.headWait()
-	for _, st := range j.streams {
-		if st.opened() {
-			fastest = min(fastest, st.headWait())
-		}
-	}
-	return fastest
 }
 
 // holdsGzip compares the witness with its twin that accepts gzip, as every browser does.

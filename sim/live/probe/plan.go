@@ -174,19 +174,35 @@ func (s *session) handOverRepeatedly(ctx context.Context) {
 		group.Go(func() error {
 			if n%2 == 1 && n < 2*freshStreams && headWithEvent {
 				s.timeHead(ctx)
-			} else {
-				s.resume(ctx, w, func() string { return w.fromEnd(n % 3) }, s.options.For/3)
+				return nil
 			}
+			if n%4 != 3 {
+				s.aim(ctx, n)
+			}
+			s.resume(ctx, w, func() string { return w.fromEnd(n % 3) }, s.options.For/3)
 			return nil
 		})
 		next = max(next+period, s.now()+period-2*tick)
 		// The period, not the polling, sets the phase.
-		select {
-		case <-ctx.Done():
-		case <-time.After(next - s.now()):
-		}
+		sleep(ctx, next-s.now())
 	}
 	_ = group.Wait() // nothing returns an error
+}
+
+// aim waits until just before the next event is due, by the pace of the last ones. A race's window may be
+// a millisecond in a second, which chance alone would not meet. The lead varies with n, to sweep over it.
+func (s *session) aim(ctx context.Context, n int) {
+	var wait time.Duration
+	s.locked(func() {
+		events := s.witness.events
+		last := events[len(events)-1].at
+		gap := last - events[len(events)-2].at
+		lead := (s.fastestHead()*2 + 3*time.Millisecond) * time.Duration(n*7%16) / 16
+		if gap > lead {
+			wait = gap - (s.now()+lead-last)%gap
+		}
+	})
+	sleep(ctx, wait)
 }
 
 // timeHead opens a stream just after an event, when a head that waits for the next one waits longest.

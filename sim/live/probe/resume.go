@@ -136,9 +136,12 @@ func (j *judgement) listUntried() {
 	crossings := j.count(func(a attempt) bool {
 		return a.outcome == exact && a.delivered() > 0 && growsLonger(a.cursor, a.log[a.next-1].id)
 	})
-	caughtUp := j.count(func(a attempt) bool { return a.outcome != unjudged && !a.owedAtStart() })
+	caughtUp := j.count(func(a attempt) bool {
+		// Only a witness that is still open, or was read to its end, knows the newest id.
+		return a.outcome != unjudged && !a.owedAtStart() && a.source == j.witness && (a.source.ended || a.source.closed > a.asked)
+	})
 	j.situation("hand-over to live", handOvers, "no event was published while a resumed stream was open")
-	j.situation("caught-up client", caughtUp, "no stream resumed from the newest id was answered")
+	j.situation("caught-up client", caughtUp, "the newest id was not reached, or no stream resumed from it was answered")
 	if digits.MatchString(j.attempts[0].cursor) && len(j.attempts[0].cursor) < len("00000000-0000-0000-0000-000000000000") {
 		j.situation("ids from 9 to 10", crossings, "no resumed stream crossed to a longer id")
 	}

@@ -49,12 +49,27 @@ func (s *session) await(ctx context.Context, condition func() bool) (holds bool)
 		if s.locked(func() { holds = condition() }); holds {
 			break
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(tick):
-		}
+		sleep(ctx, tick)
 	}
 	return holds
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// fastestHead is the shortest wait for a stream's head.
+func (s *session) fastestHead() time.Duration {
+	fastest := s.witness.headWait()
+	for _, st := range s.streams {
+		if st.opened() {
+			fastest = min(fastest, st.headWait())
+		}
+	}
+	return fastest
 }
 
 func (s *session) newStream(why role, cursor string, source *stream) *stream {
