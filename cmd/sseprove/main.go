@@ -53,6 +53,7 @@ Exit codes: 0 all holds, 1 a violation, 2 bad usage or input, 3 inconclusive.`,
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(
 		exploreCommand(),
+		checkCommand(),
 
 		replayCommand(),
 

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/sseprove/sseprove/sim/check"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+func checkCommand() *cobra.Command {
+	var (
+		world   scopeFlags
+		output  outputFlags
+		options check.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Search every schedule within bounds, and show the shortest that breaks a property",
+		Long: `Search every schedule within bounds, and show the shortest that breaks a property.
+
+With none of --events, --hazards, --tickets and --writers, it runs a few searches that complement
+each other. With any of them it runs just those bounds. A hazard without a number may fire once.`,
+		Example: `  sseprove check
+  sseprove check --fault client/ignore-expiry
+  sseprove check --reducer src/review.ts --profile feed --events 6 --hazards disconnect=2,reorder`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			scope, err := world.scope()
+			if err != nil {
+				return err
+			}
+			progress := report.NewProgress(cmd.ErrOrStderr())
+			options.Progress = func(p check.Progress) { progress.Set(p.String()) }
+			result, err := check.Run(cmd.Context(), scope, options)
+			if progress.Done(); err != nil {
+				return err
+			}
+			return output.finish(cmd, result)
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(byteSize(&options.MaxMemory), "max-memory", "stop, inconclusive, at this `SIZE`, such as 4GiB (default: half of what the machine or container allows)")
+	flags.Var(positive(&options.Workers), "workers", "use `N` workers (default: one a core)")
+	world.addSearch(cmd)
+	output.add(cmd)
+	return cmd
+}
+
+func byteSize(value *uint64) parsed[uint64] {
+	return parsed[uint64]{value, func(text string) (uint64, error) {
+		// A smaller number is far more likely to lack its unit than to be meant.
+		bytes, err := humanize.ParseBytes(text)
+		if err != nil || bytes < humanize.MByte {
+			return 0, errors.New("it must be a size of 1MB or more with its unit, such as 512MiB or 4GB")
+		}
+		return bytes, nil
+	}}
+}

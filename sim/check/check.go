@@ -1,0 +1,78 @@
+// Package check searches every schedule within bounds.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/check/internal/packed"
+	"github.com/sseprove/sseprove/sim/internal/summary"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// Options say what a search may use. The result of one that finishes depends on none of them.
+type Options struct {
+	// Workers defaults to one for each core.
+	Workers int
+	// MaxMemory is in bytes, and defaults to half of what the machine or container allows.
+	MaxMemory uint64
+	// Progress is called after each level.
+	Progress func(Progress)
+}
+
+// MaxWorkers limits Options.Workers.
+const MaxWorkers = 256
+
+// Run checks a scope. An error is bad input; all else is in the result.
+func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result, error) {
+	started := time.Now()
+	if scope.Subject.Page {
+		return nil, errors.New("check cannot search a page, whose state lives in Node and cannot be saved; use explore for a page, or check its reducer")
+	}
+	if options.Workers < 0 || options.Workers > MaxWorkers {
+		return nil, fmt.Errorf("workers must be from 1 to %d, not %d", MaxWorkers, options.Workers)
+	}
+	plan, err := planFor(scope)
+	if err != nil {
+		return nil, err
+	}
+	options.Workers = cmp.Or(options.Workers, min(runtime.GOMAXPROCS(0), MaxWorkers))
+	options.MaxMemory = cmp.Or(options.MaxMemory, defaultMemory())
+
+	result := &report.Result{Command: "check", Subject: scope.Subject.String()}
+	var total packed.Tally
+	var budget sim.Budget
+	whole := true
+	for i := range plan {
+		s := &search{Options: options, scope: scope, bounds: &plan[i], progress: Progress{Search: i + 1, Searches: len(plan)}}
+		s.run(ctx, result)
+		total.Add(&s.tally)
+		for hazard, count := range s.bounds.Budget {
+			budget[hazard] = max(budget[hazard], count)
+		}
+		if whole = s.whole; len(result.Violations)+len(result.Reasons) > 0 {
+			if left := len(plan) - i - 1; left > 0 {
+				result.Notes = append(result.Notes, fmt.Sprintf("%d of the %d searches were not started", left, len(plan)))
+			}
+			break
+		}
+	}
+	result.Transitions = total.Transitions
+	summary.Search(result, scope, budget, &total.Fired, &total.Coverage)
+	// A property whose failure could not be shown has not held.
+	result.Held = slices.DeleteFunc(result.Held, func(c report.Count) bool { return slices.Contains(total.Broken.Names(), c.Name) })
+	for i := range result.NotChecked {
+		if n := &result.NotChecked[i]; !whole && n.Property == monitor.Converges.String() && scope.Properties.Has(monitor.Converges) {
+			n.Reason = "it is judged only once a search has reached every state"
+		}
+	}
+	result.Elapsed = time.Since(started)
+	return result.Conclude(), nil
+}

@@ -1,0 +1,40 @@
+package graph
+
+import "slices"
+
+// Loop is a fair way round from a node in a trap back to itself. It is empty at a dead end.
+func (t *Traps[N]) Loop(start N) (loop []Edge[N]) {
+	of := t.of[t.goalAt(start)]
+	at, starved := start, duties(t.graph.Edges(start, nil))
+	// after is what is still starved once an edge has been taken.
+	after := func(edge Edge[N]) []uint16 {
+		return stillEnabled(without(slices.Clone(starved), edge.Duty), t.graph.Edges(edge.To, nil))
+	}
+	for len(starved) > 0 || at != start {
+		for _, edge := range t.nearest(of, at, func(edge Edge[N]) bool {
+			return len(after(edge)) < len(starved) || len(starved) == 0 && edge.To == start
+		}) {
+			loop, at, starved = append(loop, edge), edge.To, after(edge)
+		}
+	}
+	return loop
+}
+
+// nearest is a shortest path, within a trap, whose last edge is wanted.
+func (t *Traps[N]) nearest(of map[N]int, from N, wanted func(Edge[N]) bool) []Edge[N] {
+	paths := map[N][]Edge[N]{from: nil}
+	for queue := []N{from}; ; queue = queue[1:] {
+		for _, edge := range t.graph.Edges(queue[0], nil) {
+			if edge.Cost != Free || of[edge.To] != of[from] {
+				continue
+			}
+			path := append(slices.Clip(paths[queue[0]]), edge)
+			if wanted(edge) {
+				return path
+			}
+			if _, known := paths[edge.To]; !known {
+				paths[edge.To], queue = path, append(queue, edge.To)
+			}
+		}
+	}
+}

@@ -1,0 +1,284 @@
+package packed
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"unsafe"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/check/internal/graph"
+)
+
+// learn returns what a memo has for a key, after having the world work it out from a node if need be.
+// Once anything has gone wrong it returns no moves, and Err says why.
+func learn[N graph.Node, V any](g *Graph[N], m *memo[V], key uint64, node N, work func() V) *V {
+	if known := m.get(key); known != nil {
+		return known
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if known := m.get(key); known != nil {
+		return known
+	}
+	if g.fail(g.ctx.Err()); g.Err() == nil {
+		for part, f := range g.layout.fields {
+			g.from[part] = get(node, f)
+		}
+		if value := work(); g.Err() == nil {
+			return m.add(key, &value, g.charge)
+		}
+	}
+	return new(V)
+}
+
+func (g *Graph[N]) fail(err error) {
+	if err != nil {
+		g.err.CompareAndSwap(nil, new(err))
+	}
+}
+
+func (g *Graph[N]) learnStore() (m storeMoves[N]) {
+	m.log = internStore(&g.logs, new(g.stores.values[g.from[storePart]].events()))
+	g.load(g.from)
+	for actor := range g.world.Actors() {
+		for a := range g.actions(actor, 0, g.enabled(actor).Own&sim.TicketKinds) {
+			g.record(a, g.take(a, storePart))
+		}
+	}
+	m.patches = g.recorded()
+	if g.budget[sim.CrashHazard] > 0 {
+		crash := &sim.Action{Kind: sim.Crash}
+		g.run(crash)
+		g.record(crash, g.written(unchanged[N](), storePart))
+		m.crash = g.recorded()
+	}
+	return m
+}
+
+func (g *Graph[N]) learnScene(page int) scene[N] {
+	moves := g.enabled(page).Own & sim.PageKinds &^ (1 << sim.Grace)
+	w, watcher := g.world, &g.world.Pages[page].Monitor
+	s := scene[N]{id: g.scenes, lingering: watcher.Lingering(), owing: watcher.Owing(&w.Judge, &w.Ledger)}
+	if g.scenes++; g.scenes == 1<<maxWidth {
+		g.fail(ErrTooWide)
+	}
+	s.patches = g.react(page, 0, moves, nil)
+	return s
+}
+
+func (g *Graph[N]) learnGrace(page int) []patch[N] {
+	return g.react(page, 0, g.enabled(page).Own&(1<<sim.Grace), nil)
+}
+
+func (g *Graph[N]) learnReactions(l *linkMemos[N], wire *wireMoves[N]) []patch[N] {
+	return g.react(l.page, l.link, g.enabled(l.page).Links[l.link]&sim.InboxKinds, wire)
+}
+
+func (g *Graph[N]) learnWire(l *linkMemos[N]) (m wireMoves[N]) {
+	part, moves := linkPart(l.page, l.link), g.enabled(l.page).Links[l.link]
+	m.atServer, m.busy = g.world.Pages[l.page].Links[l.link].AtServer(), moves.Busy()
+	for a := range g.actions(l.page, l.link, moves&sim.WireKinds) {
+		g.record(a, g.take(a, part))
+	}
+	m.patches = g.recorded()
+	if g.budget[sim.CrashHazard] > 0 {
+		g.run(&sim.Action{Kind: sim.Crash})
+		m.crashed = g.fitted(part)
+	}
+	m.rests[0] = g.from[part]
+	m.signals = g.listSignals(l, 0, moves&^(1<<sim.Heartbeat), &m.rests)
+	return m
+}
+
+func (g *Graph[N]) learnServer(l *linkMemos[N], wire *wireMoves[N]) serverMoves[N] {
+	moves := g.enabled(l.page).Links[l.link]
+	for a := range g.actions(l.page, l.link, moves&sim.ServerKinds&^sim.InboxKinds) {
+		g.record(a, g.take(a, storePart, linkPart(l.page, l.link)))
+	}
+	// A heartbeat leaves the connection as it was. If it did not, react would find no rest for it.
+	signals := g.listSignals(l, wire.signals, moves&sim.ServerKinds, new(wire.rests))
+	return serverMoves[N]{g.recorded(), reach{signals, moves.Busy()}}
+}
+
+// signal is one link in a list of what a connection can bring to its page.
+type signal struct {
+	earlier uint32
+	// rest is -1 if the connection is closed.
+	rest  int32
+	input model.Input
+	note  uint32
+}
+
+// listSignals adds to a list the inputs that moves bring, and to rests what they leave of the connection.
+// Connections with one list look the same to a page.
+func (g *Graph[N]) listSignals(l *linkMemos[N], list uint32, moves sim.Kinds, rests *[maxRests]uint32) uint32 {
+	w := g.world
+	if moves.Has(sim.Stray) {
+		list = intern(&g.signals, &signal{earlier: list, note: intern(&g.notes, &Note{Action: sim.Action{Kind: sim.Stray}})})
+	}
+	for a := range g.actions(l.page, l.link, moves&sim.InboxKinds&^sim.TailoredKinds) {
+		g.load(g.from)
+		w.Begin(a)
+		g.save()
+		s := signal{rest: -1, note: intern(&g.notes, new(noteOf(a, &w.Judge)))}
+		if left := g.fitted(linkPart(l.page, l.link)); left != 0 {
+			s.rest = int32(slices.IndexFunc(rests[:], func(id uint32) bool { return id == left || id == 0 }))
+			rests[s.rest] = left
+		}
+		for i := range max(1, len(w.Inbox)) {
+			if s.earlier = list; i < len(w.Inbox) {
+				s.input = w.Inbox[i]
+			}
+			list = intern(&g.signals, &s)
+		}
+	}
+	return list
+}
+
+// react learns actions that reach a page. Those that come by a link have its wire.
+func (g *Graph[N]) react(page int, link model.Link, moves sim.Kinds, wire *wireMoves[N]) []patch[N] {
+	w := g.world
+	for a := range g.actions(page, link, moves) {
+		g.run(a)
+		// The links that it opens or closes are overwritten, whatever they held.
+		links := g.pages[page].values[g.from[pagePart(page)]].open &^ w.Pages[page].Open
+		for i := range w.Output.Effects {
+			if effect := &w.Output.Effects[i]; effect.Kind == model.Send || effect.Kind == model.Abort {
+				links |= 1 << effect.Link
+			}
+		}
+		p := g.written(unchanged[N](), pagePart(page))
+		for link := range model.Link(model.MaxLinks) {
+			if links>>link&1 != 0 {
+				p = g.written(p, linkPart(page, link))
+			}
+		}
+		except := -1
+		if wire != nil && links>>link&1 == 0 {
+			if rest := slices.Index(wire.rests[:], g.held[linkPart(page, link)]); rest >= 0 {
+				p.rest, except = uint8(rest), linkPart(page, link)
+			}
+		}
+		g.confirm(a, &p, except)
+		g.record(a, p)
+	}
+	return g.recorded()
+}
+
+func (g *Graph[N]) enabled(actor int) (moves sim.Moves) {
+	g.load(g.from)
+	g.world.Enabled(actor, &moves)
+	return moves
+}
+
+// actions yields every form of the moves, until something goes wrong.
+func (g *Graph[N]) actions(actor int, link model.Link, moves sim.Kinds) iter.Seq[*sim.Action] {
+	return func(yield func(*sim.Action) bool) {
+		a := &g.action
+		for ; moves != 0; moves &= moves - 1 {
+			for form, forms := 0, 1; form < forms; form++ {
+				*a = sim.Action{Kind: moves.First(), Actor: int32(actor), Link: link}
+				if sim.FormKinds.Has(a.Kind) {
+					g.load(g.from)
+					forms = g.world.Forms(a)
+					g.world.Choose(a, form)
+				}
+				if g.Err() != nil || !yield(a) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// run has the world take an action, and leaves the result in held.
+func (g *Graph[N]) run(a *sim.Action) {
+	g.load(g.from)
+	g.world.Apply(a)
+	g.fail(g.world.Err)
+	g.save()
+}
+
+// take runs an action that reads all the parts that it may write.
+func (g *Graph[N]) take(a *sim.Action, parts ...int) patch[N] {
+	g.run(a)
+	p := unchanged[N]()
+	for _, part := range parts {
+		p = g.written(p, part)
+	}
+	g.confirm(a, &p, -1)
+	return p
+}
+
+func unchanged[N graph.Node]() (p patch[N]) {
+	for i := range len(p.keep) {
+		p.keep[i] = ^uint64(0)
+	}
+	return p
+}
+
+// written returns a patch that also gives a part the value that it now holds.
+func (g *Graph[N]) written(p patch[N], part int) patch[N] {
+	f := g.layout.fields[part]
+	p.keep, p.set = with(p.keep, f, 0), with(p.set, f, g.fitted(part))
+	return p
+}
+
+// fitted is the number that a part now holds, which must fit in its field.
+func (g *Graph[N]) fitted(part int) uint32 {
+	if uint64(g.held[part]) > g.layout.fields[part].ones() {
+		g.fail(ErrOutgrown)
+		return 0
+	}
+	return g.held[part]
+}
+
+// confirm fails if an action changed a part that its patch does not, but for one.
+func (g *Graph[N]) confirm(a *sim.Action, p *patch[N], except int) {
+	for part, id := range g.held {
+		if f := g.layout.fields[part]; id != g.from[part] && part != except && (f.width == 0 || get(p.keep, f) != 0) {
+			g.fail(fmt.Errorf("a bug in sseprove: action kind %d changed part %d of the state, which it is not declared to", a.Kind, part))
+		}
+	}
+}
+
+// found is a patch whose note may yet grow.
+type found[N graph.Node] struct {
+	patch patch[N]
+	note  Note
+}
+
+// record keeps the patch of the action that has just run.
+func (g *Graph[N]) record(a *sim.Action, p patch[N]) {
+	note := noteOf(a, &g.world.Judge)
+	hazard, spends := a.Kind.Hazard()
+	if !spends {
+		p.duty = uint16(a.Kind) | uint16(a.Link)<<6 | uint16(a.Actor)<<9
+		g.found = append(g.found, found[N]{p, note})
+		return
+	}
+	p.cost = 1 + uint8(hazard)
+	if i := slices.IndexFunc(g.found, func(f found[N]) bool { return f.patch == p && f.note.Broken == note.Broken }); i >= 0 {
+		g.found[i].note.join(&note)
+	} else {
+		g.found = append(g.found, found[N]{p, note})
+	}
+}
+
+// recorded returns the patches that were recorded since it was last called.
+func (g *Graph[N]) recorded() []patch[N] {
+	if cap(g.room) < len(g.found) {
+		g.room = make([]patch[N], 0, max(len(g.found), 1024))
+		g.charge(uintptr(cap(g.room)) * unsafe.Sizeof(patch[N]{}))
+	}
+	patches := g.room
+	for i := range g.found {
+		f := &g.found[i]
+		f.patch.note = intern(&g.notes, &f.note)
+		patches = append(patches, f.patch)
+	}
+	g.room, g.found = patches[len(patches):], g.found[:0]
+	return patches
+}

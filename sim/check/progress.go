@@ -1,0 +1,34 @@
+package check
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Progress is how far a check has got in one of its searches.
+type Progress struct {
+	// Search counts from 1.
+	Search, Searches int
+	Depth            int
+	States           uint64
+	Elapsed          time.Duration
+	// Memory is in bytes.
+	Memory uint64
+	// Liveness says that every state has been reached, and converges is being judged.
+	Liveness bool
+}
+
+// String is one line for a status display.
+func (p Progress) String() string {
+	doing := fmt.Sprintf("depth %d", p.Depth)
+	if p.Liveness {
+		doing = "liveness"
+	}
+	rate := float64(p.States) / max(p.Elapsed, time.Millisecond).Seconds()
+	return fmt.Sprintf("search %d of %d: %s, %s states, %s a second, %s",
+		p.Search, p.Searches, doing, number(p.States), number(uint64(rate)), humanize.IBytes(p.Memory))
+}
+
+func number(n uint64) string { return humanize.Comma(int64(n)) }
