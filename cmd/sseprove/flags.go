@@ -101,6 +101,7 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 // finish renders a result, and ends the command with the exit code of its verdict.
 func (f *outputFlags) finish(cmd *cobra.Command, result *report.Result) error {
 	f.output.Stdout, f.output.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+	nameProgram(result)
 	if err := f.output.Write(result); err != nil {
 		return err
 	}

@@ -196,7 +196,8 @@ func (s Set) Has(p Property) bool { return s>>p&1 != 0 }
 // Each yields the properties in order.
 func (s Set) Each() iter.Seq[Property] {
 	return func(yield func(Property) bool) {
-		for ; s != 0 && yield(Property(bits.TrailingZeros32(uint32(s)))); s &= s - 1 {
+		for left := s; left != 0 && yield(Property(bits.TrailingZeros32(uint32(left)))); {
+			left &= left - 1
 		}
 	}
 }

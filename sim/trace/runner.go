@@ -89,7 +89,8 @@ func (r *Runner) Resolve(step *Step, a *sim.Action) bool {
 func (r *Runner) Heal(apply func(*sim.Action) bool) {
 	r.healer.Start(r.World)
 	var a sim.Action
-	for r.World.Err == nil && r.healer.Next(&a) && apply(&a) {
+	for going := true; going && r.World.Err == nil && r.healer.Next(&a); {
+		going = apply(&a)
 	}
 }
 

@@ -20,11 +20,13 @@ func (r *Runner) Shrink(steps []Step, p monitor.Property) ([]Step, bool) {
 	for size := len(s.best) / 2; size > 1; size /= 2 {
 		s.removeRuns(size)
 	}
-	for s.removeEvents() || s.removeRuns(1) || s.simplify() || s.removePairs() {
+	for changed := true; changed; {
+		changed = s.removeEvents() || s.removeRuns(1) || s.simplify() || s.removePairs()
 	}
 	s.group()
 	s.renameTexts()
-	for s.removeRuns(1) {
+	for changed := true; changed; {
+		changed = s.removeRuns(1)
 	}
 	return s.best, true
 }

@@ -1,0 +1,193 @@
+package trace
+
+import (
+	"fmt"
+
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// This file has what a teller says about each kind of action.
+
+func (t *teller) tellLink() {
+	outcome := &t.w.Outcome
+	switch t.step.Kind {
+	case sim.Serve:
+		reply := t.expectReply(&outcome.Reply)
+		t.say("the server answers %s with %s", t.link(), reply)
+		t.draw(report.NetworkLane, report.ServerLane, "", roleNames[t.step.Role])
+		t.draw(report.ServerLane, report.NetworkLane, "", reply)
+	case sim.Reply:
+		reply := t.expectReply(&t.w.Inbox[0].Reply)
+		if t.step.Role == StreamRole {
+			t.say("%s gets %s on its %s", t.who, reply, t.step.linkName())
+		} else {
+			t.say("%s gets %s", t.who, reply)
+		}
+		t.draw(report.NetworkLane, report.PageLane, "", reply)
+	case sim.Push:
+		t.tellPush()
+	case sim.Deliver:
+		t.say("%s gets %s", t.who, t.deliveries(""))
+	case sim.Close:
+		how := "ends"
+		if t.w.Inbox[0].Kind == model.Reset {
+			how = "fails"
+		}
+		t.say("%s %s", t.link(), how)
+		t.draw(report.NetworkLane, report.PageLane, "", roleNames[t.step.Role]+" "+how)
+	case sim.Heartbeat:
+		if len(t.w.Inbox) == 0 {
+			t.say("%s is idle for %d s, and carries nothing", t.link(), model.HeartbeatInterval/1000)
+			t.draw(report.ServerLane, report.ServerLane, "", "idle")
+		} else {
+			t.say("%s is idle for %d s, and carries a heartbeat", t.link(), model.HeartbeatInterval/1000)
+			t.draw(report.ServerLane, report.PageLane, "", "heartbeat")
+		}
+	case sim.Timeout:
+		t.say("%s has been silent for %d s", t.link(), model.SilenceLimit/1000)
+		t.draw(report.PageLane, report.PageLane, "", "silence")
+	}
+}
+
+func (t *teller) tellPush() {
+	var did []string
+	if frame := &t.w.Outcome.Frame; frame.Kind != 0 {
+		text := t.expectFrame(frame)
+		did = append(did, "sends "+text)
+		t.draw(report.ServerLane, report.NetworkLane, "", text)
+	}
+	if t.w.Outcome.Ended {
+		t.expect("ends")
+		did = append(did, "ends "+t.link())
+		t.draw(report.ServerLane, report.NetworkLane, "", "end")
+	}
+	if did == nil {
+		t.expect("nothing")
+		did = append(did, "moves "+t.link()+" on, and sends nothing")
+		t.draw(report.ServerLane, report.ServerLane, "", "sends nothing")
+	}
+	t.say("the server %s", joinAnd(did))
+}
+
+// deliveries describes the frames in the inbox. The last is drawn with fate.
+func (t *teller) deliveries(fate report.Fate) string {
+	var frames []string
+	for i := range t.w.Inbox {
+		frames = append(frames, t.expectFrame(&t.w.Inbox[i].Frame))
+		t.draw(report.NetworkLane, report.PageLane, "", frames[i])
+	}
+	t.told.Arrows[len(t.told.Arrows)-1].Fate = fate
+	return joinAnd(frames)
+}
+
+var spellings = []string{
+	"arrive one byte at a time", "end their lines with CRLF", "end their lines with CRLF, and arrive one byte at a time",
+	"end their lines with CR", "start with a byte order mark", "have their data on several lines",
+	"be over 64 KiB each", "arrive together, in one read",
+}
+
+func (t *teller) tellHarm() {
+	lost := func(label string) { t.draw(report.NetworkLane, report.PageLane, report.Lost, label) }
+	remark := func(fate report.Fate, label string) { t.draw(report.NetworkLane, report.NetworkLane, fate, label) }
+	role := roleNames[t.step.Role]
+	switch t.step.Kind {
+	case sim.Disconnect:
+		t.say("the connection of %s is reset", t.link())
+		lost(role + " reset")
+	case sim.End:
+		t.say("%s ends early, with no error", t.link())
+		lost("early end")
+	case sim.Cut:
+		frame := t.expectFrame(&t.w.Inbox[0].Frame)
+		t.say("%s %s partway through %s, %s", t.link(), []string{"is reset", "ends"}[t.step.Variant%2], frame,
+			[]string{"after its id line", "within its data", "before its blank line"}[t.step.Variant/2])
+		lost("part of " + frame)
+	case sim.Lag:
+		t.say("%s is slow for over %d s", t.link(), model.SilenceLimit/1000)
+		remark("", role+" is slow")
+	case sim.Reorder:
+		frame := t.expectFrame(&t.w.Outcome.Frame)
+		t.say("the next frame overtakes %s", frame)
+		remark(report.Reordered, frame+" is overtaken")
+	case sim.Duplicate:
+		frame := t.expectFrame(&t.w.Outcome.Frame)
+		t.say("the network repeats %s", frame)
+		remark(report.Duplicated, frame+" again")
+	case sim.Drop:
+		frame := t.expectFrame(&t.w.Outcome.Frame)
+		t.say("the network loses %s", frame)
+		lost(frame)
+	case sim.Refuse:
+		code := t.expectReply(&t.w.Inbox[0].Reply)
+		t.say("a gateway answers %s with %s", t.link(), code)
+		t.draw(report.NetworkLane, report.PageLane, report.Injected, code)
+	case sim.Stall:
+		t.say("%s stalls: it stays open, and nothing will arrive", t.link())
+		remark(report.Lost, role+" stalls")
+	case sim.Resend:
+		t.say("the reply to %s is lost, and the browser sends it again by itself", t.link())
+		remark(report.Duplicated, role+" again")
+	case sim.Split:
+		t.say("the frames of %s will %s", t.link(), spellings[t.step.Variant])
+		remark("", model.SpellingNames[t.step.Variant])
+	case sim.Conflict:
+		t.say("%s gets two verdicts at once, %s", t.who, t.deliveries(report.Injected))
+	case sim.Stray:
+		t.say("%s gets a stray, %s", t.who, t.deliveries(report.Injected))
+	}
+}
+
+func (t *teller) tellPage() {
+	what := map[sim.Kind]string{
+		sim.Mount: "%s mounts", sim.Reload: "%s is reloaded", sim.Unmount: "%s is unmounted",
+		sim.Hide: "%s is hidden", sim.Show: "%s is shown again", sim.Timer: "%s's timer fires",
+		sim.Grace: "one retry delay later, %s still has its stream open",
+	}[t.step.Kind]
+	if t.step.Kind == sim.Timer && t.w.Subject.Page {
+		t.say("after %.4g s, ", float64(t.w.Inbox[0].Now-t.clock)/1000)
+	}
+	t.say(what, t.who)
+	t.draw(report.PageLane, report.PageLane, "", verbs[t.step.Kind])
+}
+
+func (t *teller) tellServer() {
+	outcome, ticket := &t.w.Outcome, t.step.Ticket()
+	of := ""
+	if len(t.w.Store.Records) > 1 {
+		of = " of " + ticket.String()
+	}
+	switch e := &outcome.Frame.Event; {
+	case t.step.Kind == sim.Crash:
+		t.say("the server crashes and restarts")
+		t.draw(report.ServerLane, report.ServerLane, report.Lost, "crash")
+	case t.step.Kind == sim.Expire:
+		t.say("retention removes the events%s up to seq %d", of, t.step.Variant)
+		t.draw(report.LogLane, report.LogLane, report.Lost, fmt.Sprintf("expire up to %d", t.step.Variant))
+	case t.step.Kind == sim.Intrude:
+		t.expect("%d", outcome.Reply.Code)
+		asks := []string{"for the stream of", "for the stream, from its newest cursor, of", "for the snapshot of", "to append to"}
+		t.say("another user asks %s %v, and gets %d", asks[t.step.Variant], ticket, outcome.Reply.Code)
+		t.draw(report.NetworkLane, report.ServerLane, report.Injected, "another user")
+		t.draw(report.ServerLane, report.NetworkLane, "", fmt.Sprint(outcome.Reply.Code))
+	case outcome.Reply.Code != model.OK:
+		t.expect("%d", outcome.Reply.Code)
+		t.say("the server refuses to store %s%s", t.env.DescribeEvent(e), of)
+		t.draw(report.ServerLane, report.ServerLane, "", "refuses "+t.env.DescribeEvent(e))
+	default:
+		frame := t.expectFrame(&model.Frame{Kind: model.EventFrame, Event: *e})
+		switch t.step.Kind {
+		case sim.Prepare, sim.PrepareVerdict:
+			t.say("a writer gets %s%s ready, and has not stored it yet", frame, of)
+			t.draw(report.ServerLane, report.ServerLane, "", "prepares "+frame)
+			return
+		case sim.Commit:
+			t.say("that writer stores %s%s", frame, of)
+		default:
+			t.say("the server stores %s%s", frame, of)
+		}
+		t.draw(report.ServerLane, report.LogLane, "", frame)
+	}
+}
+
