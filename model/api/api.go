@@ -8,6 +8,7 @@ package api
 
 import (
 	"net/http"
+	"reflect"
 
 	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/model/sse"
@@ -90,6 +91,9 @@ func Default() *API {
 		done: sentinel{event: sse.DefaultType, standsFor: model.UnknownStatus},
 	}
 }
+
+// IsDefault reports whether the mapping changes nothing.
+func (a *API) IsDefault() bool { return reflect.DeepEqual(a, Default()) }
 
 // Contract is the status table, and which parts of the protocol the service has.
 func (a *API) Contract() *model.Contract { return a.contract }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/setting"
 	"github.com/sseprove/sseprove/model/suggest"
 )
 
@@ -17,13 +18,13 @@ func (m *mapping) check() error {
 
 // refuse blames whichever of the parts was set last in the file.
 func (m *mapping) refuse(parts []any, format string, args ...any) error {
-	var last setting
+	var last setting.Setting
 	for _, part := range parts {
-		if s := m.given[part]; s.line > last.line {
+		if s := m.given[part]; s.Line > last.Line {
 			last = s
 		}
 	}
-	return last.wrap(fmt.Errorf(format, args...))
+	return last.Wrap(fmt.Errorf(format, args...))
 }
 
 // pairs returns the first error that check finds in two different elements.

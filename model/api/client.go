@@ -159,6 +159,8 @@ type Message struct {
 	Event  model.Event
 	// WrongID marks an event whose id line would not resume the stream after it.
 	WrongID bool
+	// Guessed marks a verdict whose sentinel had no id, and which is taken to be the next seq.
+	Guessed bool
 }
 
 // Reader reads the frames of one stream.
@@ -198,14 +200,16 @@ func (r *Reader) Read(frame *sse.Event) (m Message, err error) {
 }
 
 func (r *Reader) readSentinel(frame *sse.Event) Message {
-	verdict, last := r.api.done.standsFor, r.last
+	verdict := r.api.done.standsFor
 	if verdict == model.UnknownStatus || r.pastVerdict {
 		return Message{Kind: DoneMessage}
 	}
-	if seq := parseCursor(frame.LastID); frame.HasID && seq > 0 {
-		last = seq - 1
+	seq := parseCursor(frame.LastID)
+	guessed := !frame.HasID || seq < 1
+	if guessed {
+		seq = r.last + 1
 	}
-	return Message{Kind: EventMessage, Event: model.Event{Kind: model.StatusEvent, Seq: last + 1, Status: verdict}}
+	return Message{Kind: EventMessage, Event: model.Event{Kind: model.StatusEvent, Seq: seq, Status: verdict}, Guessed: guessed}
 }
 
 func (a *API) readEvent(frame *sse.Event) (Message, error) {

@@ -11,20 +11,21 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/model/setting"
 	"github.com/sseprove/sseprove/model/suggest"
 )
 
 // FromYAML reads the value of a config file's api key. A nil or empty node gives the default API.
-// Every error is a *LineError.
+// Every error is a *setting.LineError.
 func FromYAML(node *yaml.Node) (*API, error) {
 	if node != nil && node.Kind == yaml.DocumentNode {
 		node = node.Content[0]
 	}
-	m := &mapping{API: Default(), given: map[any]setting{}}
+	m := &mapping{API: Default(), given: map[any]setting.Setting{}}
 	if node == nil || node.IsZero() {
 		return m.API, nil
 	}
-	if err := m.read(newSetting("api", node.Line, node)); err != nil {
+	if err := m.read(setting.New("api", node.Line, node)); err != nil {
 		return nil, err
 	}
 	m.inherit()
@@ -39,7 +40,7 @@ func FromYAML(node *yaml.Node) (*API, error) {
 type mapping struct {
 	*API
 	// given has, by the address of a part of the API, the setting that set it.
-	given     map[any]setting
+	given     map[any]setting.Setting
 	standsFor string
 }
 
@@ -60,10 +61,10 @@ var (
 
 const required, optional = false, true
 
-func (m *mapping) read(root setting) error {
+func (m *mapping) read(root setting.Setting) error {
 	writes := []string{"POST", "PUT", "PATCH"}
 	reads := []string{"GET", "POST"}
-	return root.section(keys{
+	return root.Section(setting.Keys{
 		"submit":       m.route(&m.submit, writes, required),
 		"stream":       m.route(&m.stream, reads, required),
 		"snapshot":     m.route(&m.snapshot, reads, optional),
@@ -71,13 +72,13 @@ func (m *mapping) read(root setting) error {
 		"submit_reply": m.readSubmitReply,
 		"submit_body":  m.readSubmitBody,
 		"key":          name(m, &m.keyHeader, headerName, optional),
-		"cursor": section(keys{
+		"cursor": section(setting.Keys{
 			"header": name(m, &m.cursorHeader, headerName, optional),
 			"query":  name(m, &m.cursorQuery, oneLine, optional),
 		}),
 		"credentials": m.readCredentials,
 		"fields":      m.readFields,
-		"events": section(keys{
+		"events": section(setting.Keys{
 			"status":  name(m, &m.statusEvent, oneLine, required),
 			"item":    name(m, &m.itemEvent, oneLine, optional),
 			"ticket":  name(m, &m.ticketEvent, oneLine, required),
@@ -89,12 +90,12 @@ func (m *mapping) read(root setting) error {
 	})
 }
 
-func section(known keys) func(setting) error {
-	return func(s setting) error { return s.section(known) }
+func section(known setting.Keys) func(setting.Setting) error {
+	return func(s setting.Setting) error { return s.Section(known) }
 }
 
-func name[T ~string](m *mapping, into *T, shape syntax, mayBeNone bool) func(setting) error {
-	return func(s setting) error {
+func name[T ~string](m *mapping, into *T, shape syntax, mayBeNone bool) func(setting.Setting) error {
+	return func(s setting.Setting) error {
 		text, err := m.value(into, s, mayBeNone)
 		if err == nil && text != "" && !shape.pattern.MatchString(text) {
 			err = fmt.Errorf("want %s, not %q", shape.want, text)
@@ -104,20 +105,23 @@ func name[T ~string](m *mapping, into *T, shape syntax, mayBeNone bool) func(set
 	}
 }
 
+// isNone reports a setting that says that the service lacks a part.
+func isNone(s setting.Setting) bool { return s.Node.Kind == yaml.ScalarNode && s.Node.Value == "none" }
+
 // value reads none as the empty string.
-func (m *mapping) value(part any, s setting, mayBeNone bool) (string, error) {
+func (m *mapping) value(part any, s setting.Setting, mayBeNone bool) (string, error) {
 	m.given[part] = s
 	switch {
-	case s.isNone() && mayBeNone:
+	case isNone(s) && mayBeNone:
 		return "", nil
-	case s.isNone():
+	case isNone(s):
 		return "", errors.New("cannot be none: the protocol does not work without it")
 	}
-	return s.text()
+	return s.Text()
 }
 
-func (m *mapping) route(into **route, methods []string, mayBeNone bool) func(setting) error {
-	return func(s setting) error {
+func (m *mapping) route(into **route, methods []string, mayBeNone bool) func(setting.Setting) error {
+	return func(s setting.Setting) error {
 		text, err := m.value(into, s, mayBeNone)
 		if *into = nil; text != "" {
 			*into, err = parseRoute(text, methods, into != &m.submit)
@@ -126,33 +130,35 @@ func (m *mapping) route(into **route, methods []string, mayBeNone bool) func(set
 	}
 }
 
-func (m *mapping) readFields(s setting) error {
-	path := func(into *field, mayBeNone bool) func(setting) error { return name(m, into, fieldPath, mayBeNone) }
+func (m *mapping) readFields(s setting.Setting) error {
+	path := func(into *field, mayBeNone bool) func(setting.Setting) error {
+		return name(m, into, fieldPath, mayBeNone)
+	}
 	event, submit, snapshot, item := &m.eventFields, &m.submitFields, &m.snapshotFields, &m.itemFields
-	return s.section(keys{
+	return s.Section(setting.Keys{
 		"ticket": path(&event.ticket, optional), "seq": path(&event.seq, optional), "status": path(&event.status, required),
 		"text": path(&event.text, required), "replaces": path(&event.replaces, optional),
-		"submit": section(keys{
+		"submit": section(setting.Keys{
 			"ticket": path(&submit.ticket, required), "seq": path(&submit.seq, optional), "status": path(&submit.status, optional),
 		}),
-		"snapshot": section(keys{
+		"snapshot": section(setting.Keys{
 			"ticket": path(&snapshot.ticket, optional), "seq": path(&snapshot.seq, required),
 			"status": path(&snapshot.status, required), "items": path(&snapshot.items, required),
 		}),
-		"item": section(keys{"id": path(&item.id, optional), "text": path(&item.text, required)}),
+		"item": section(setting.Keys{"id": path(&item.id, optional), "text": path(&item.text, required)}),
 	})
 }
 
-func (m *mapping) readCredentials(s setting) error {
-	if s.isNone() {
+func (m *mapping) readCredentials(s setting.Setting) error {
+	if isNone(s) {
 		m.tokenHeader, m.tokenCookie = "", ""
 		return nil
 	}
-	return s.section(keys{"header": name(m, &m.tokenHeader, headerName, optional), "cookie": name(m, &m.tokenCookie, headerName, optional)})
+	return s.Section(setting.Keys{"header": name(m, &m.tokenHeader, headerName, optional), "cookie": name(m, &m.tokenCookie, headerName, optional)})
 }
 
-func (m *mapping) readSubmitReply(s setting) error {
-	text, err := s.text()
+func (m *mapping) readSubmitReply(s setting.Setting) error {
+	text, err := s.Text()
 	if valid := []string{string(Either), string(JSONOnly), string(StreamOnly)}; err == nil && !slices.Contains(valid, text) {
 		err = suggest.Unknown("value", text, valid)
 	}
@@ -160,16 +166,16 @@ func (m *mapping) readSubmitReply(s setting) error {
 	return err
 }
 
-func (m *mapping) readSubmitBody(s setting) (err error) {
+func (m *mapping) readSubmitBody(s setting.Setting) (err error) {
 	var body map[string]any
-	if s.node.Kind != yaml.MappingNode || s.node.Decode(&body) != nil {
+	if s.Node.Kind != yaml.MappingNode || s.Node.Decode(&body) != nil {
 		return errors.New("want keys and values, each key once, as in {prompt: hello}")
 	}
 	m.submitBody, err = json.Marshal(body)
 	return err
 }
 
-func (m *mapping) readExpired(s setting) error {
+func (m *mapping) readExpired(s setting.Setting) error {
 	text, err := m.value(&m.expiredCode, s, required)
 	if err != nil {
 		return err
@@ -180,34 +186,29 @@ func (m *mapping) readExpired(s setting) error {
 	return nil
 }
 
-func (m *mapping) readDone(s setting) error {
+func (m *mapping) readDone(s setting.Setting) error {
 	data := name(m, &m.done.data, oneLine, optional)
-	if s.node.Kind != yaml.MappingNode {
+	if s.Node.Kind != yaml.MappingNode {
 		return data(s)
 	}
-	err := s.section(keys{"data": data, "event": name(m, &m.done.event, oneLine, required), "stands_for": name(m, &m.standsFor, oneLine, required)})
+	err := s.Section(setting.Keys{"data": data, "event": name(m, &m.done.event, oneLine, required), "stands_for": name(m, &m.standsFor, oneLine, required)})
 	if err == nil && m.done.data == "" {
 		err = errors.New(`a sentinel needs its data, as in {data: "[DONE]"}`)
 	}
 	return err
 }
 
-func (m *mapping) readStatuses(s setting) error {
+func (m *mapping) readStatuses(s setting.Setting) error {
 	var table []model.Row
-	err := s.each(func(status string, moves setting) error {
-		if moves.node.Kind != yaml.SequenceNode && !moves.isNull() {
-			return errors.New("want the list of statuses that it may become, as in [running, failed]")
-		}
+	err := s.Each(func(status string, moves setting.Setting) error {
 		row := model.Row{Status: status}
-		for _, node := range moves.node.Content {
-			next, err := newSetting(moves.name, node.Line, node).text()
-			if err != nil {
-				return err
-			}
+		err := moves.List("the list of statuses that it may become, as in [running, failed]", func(move setting.Setting) error {
+			next, err := move.Text()
 			row.MayBecome = append(row.MayBecome, next)
-		}
+			return err
+		})
 		table, m.given[status] = append(table, row), moves
-		return nil
+		return err
 	})
 	if err == nil {
 		m.contract, err = model.NewContract(table)
