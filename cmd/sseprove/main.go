@@ -58,6 +58,7 @@ Exit codes: 0 all holds, 1 a violation, 2 bad usage or input, 3 inconclusive.`,
 		replayCommand(),
 
 		probeCommand(),
+		serveCommand(),
 
 		gateCommand(),
 		initCommand(),
