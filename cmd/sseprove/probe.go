@@ -11,6 +11,7 @@ func probeCommand() *cobra.Command {
 	var (
 		options probe.Options
 		output  outputFlags
+		whole   apiFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "probe URL",
@@ -18,15 +19,22 @@ func probeCommand() *cobra.Command {
 		Long: `Check that any SSE endpoint resumes correctly, says when a cursor has expired, and is not buffered.
 It only reads. Publish events meanwhile, so that it can test the hand-over from replay to live.
 
+With --api, URL is the base of a service, and the probe tests the whole contract. That writes:
+it makes about ten tickets, and appends to them.
+
 ` + probe.HeadersVariable + ` may hold headers, one a line, to keep credentials off the command line.`,
 		Example: `  sseprove probe http://localhost:8080/events
-  sseprove probe https://staging.example.com/jobs/42/stream -H "Authorization: Bearer $TOKEN" --heartbeat 15s`,
+  sseprove probe https://staging.example.com/jobs/42/stream -H "Authorization: Bearer $TOKEN" --heartbeat 15s
+  sseprove probe http://localhost:8080 --api -H "Authorization: Bearer user1-token" --other-header "Authorization: Bearer user2-token"`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.URL = args[0]
+			if err := whole.prepare(cmd); err != nil {
+				return err
+			}
 			progress := report.NewProgress(cmd.ErrOrStderr())
 			progress.Set("probing...")
-			result, err := probe.Run(cmd.Context(), options)
+			result, err := whole.probe(cmd, options)
 			progress.Done()
 			if err != nil {
 				return err
@@ -39,6 +47,7 @@ It only reads. Publish events meanwhile, so that it can test the hand-over from 
 	flags.Var(duration(&options.For), "for", "read for this `TIME` (default 10s, or as long as --heartbeat needs)")
 	flags.Var(duration(&options.Heartbeat), "heartbeat", "require a sign of life in each `INTERVAL`")
 	flags.StringVar(&options.CursorQuery, "cursor-query", "", "send the cursor in the query parameter of this `NAME`, not in Last-Event-ID")
+	whole.add(cmd)
 	output.add(cmd)
 	return cmd
 }

@@ -1,0 +1,222 @@
+package apiprobe
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sseprove/sseprove/sim/live/serve"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+const queueMapping = `
+submit: POST /jobs
+submit_body: {kind: test}
+stream: GET /jobs/{ticket}/log
+snapshot: none
+append: PUT /jobs/{ticket}/log
+key: none
+cursor: {query: since}
+fields: {ticket: none, seq: none, status: state, text: line, replaces: none, submit: {ticket: job.id}}
+events: {status: state, item: line}
+expired: 410
+done: "[DONE]"
+statuses: {queued: [running], running: [ok, failed]}
+`
+
+// queue is a correct service in another style, which shares no code with the model: opaque names,
+// CRLF, a greeting, 403 for strangers, and replies to appends that say nothing. Its quirk plants one thing.
+type queue struct {
+	quirk string
+	mu    sync.Mutex
+	jobs  map[string]*job
+}
+
+type job struct {
+	owner, state string
+	frames       []string
+}
+
+func (j *job) over() bool { return j.state == "ok" || j.state == "failed" }
+
+func newQueue(quirk string) http.Handler {
+	q, mux := &queue{quirk: quirk, jobs: map[string]*job{}}, http.NewServeMux()
+	mux.HandleFunc("POST /base/jobs", q.submit)
+	mux.HandleFunc("PUT /base/jobs/{id}/log", q.owned(q.append))
+	mux.HandleFunc("GET /base/jobs/{id}/log", q.owned(q.stream))
+	return mux
+}
+
+func (q *queue) submit(w http.ResponseWriter, r *http.Request) {
+	if body, _ := io.ReadAll(r.Body); string(body) != `{"kind":"test"}` {
+		http.Error(w, "no kind, "+r.Header.Get("Authorization"), http.StatusBadRequest)
+		return
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	name := "job/é " + rand.Text()
+	q.jobs[name] = &job{owner: r.Header.Get("Authorization"), state: "queued"}
+	w.WriteHeader(http.StatusCreated)
+	fmt.Fprintf(w, `{"job": {"id": %q}}`, name)
+}
+
+func (q *queue) owned(next func(http.ResponseWriter, *http.Request, *job)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		q.mu.Lock()
+		j := q.jobs[r.PathValue("id")]
+		q.mu.Unlock()
+		if who := r.Header.Get("Authorization"); j == nil || j.owner != who && (who != "" || q.quirk != "lets nobody in") {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		next(w, r, j)
+	}
+}
+
+func (q *queue) append(w http.ResponseWriter, r *http.Request, j *job) {
+	var change struct{ State, Line string }
+	_ = json.NewDecoder(r.Body).Decode(&change)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case j.over() && q.quirk != "goes on after the verdict", change.State != "" && (change.State == "running") != (j.state == "queued"):
+		w.WriteHeader(http.StatusConflict)
+		return
+	case change.State != "":
+		j.state, j.frames = change.State, append(j.frames, fmt.Sprintf("event:state\r\ndata:{\"state\":%q}", change.State))
+	case q.quirk == "loses a write" && strings.HasPrefix(change.Line, "probe 1"):
+	case q.quirk == "echoes the token":
+		j.frames = append(j.frames, fmt.Sprintf("event:line\r\ndata:{\"line\":%q}", strings.Repeat("x", 26)+j.owner))
+	default:
+		j.frames = append(j.frames, fmt.Sprintf("event:line\r\ndata:{\"line\":%q}", change.Line))
+	}
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func (q *queue) stream(w http.ResponseWriter, r *http.Request, j *job) {
+	read := func() (frames []string, over bool) {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		return j.frames, j.over()
+	}
+	since, _ := strconv.Atoi(r.FormValue("since"))
+	if frames, _ := read(); since < 0 || since > len(frames) || q.quirk == "expires at nine" && since == 9 {
+		w.WriteHeader(http.StatusGone)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+	fmt.Fprint(w, "event:hello\r\ndata:hi\r\n\r\n")
+	for at := since; r.Context().Err() == nil; time.Sleep(2 * time.Millisecond) {
+		frames, over := read()
+		for ; at < len(frames); at++ {
+			if q.quirk == "stops after five" && at == since+5 {
+				return
+			}
+			fmt.Fprintf(w, "id:%d\r\n%s\r\n\r\n", at+1, frames[at])
+		}
+		if over {
+			fmt.Fprint(w, "data:[DONE]\r\n\r\n")
+			return
+		}
+		if q.quirk != "buffers" {
+			w.(http.Flusher).Flush()
+		}
+	}
+}
+
+func probeQueue(t *testing.T, quirk, mappingText string, patience time.Duration) *report.Result {
+	result := run(t, Options{URL: listen(t, newQueue(quirk)) + "/base/", API: mapping(t, mappingText), Seed: "1", patience: patience})
+	text := show(result)
+	for _, v := range result.Violations {
+		text += v.History
+	}
+	if strings.Contains(text, serve.Tokens[0][:6]) {
+		t.Errorf("a token shows in %s", show(result))
+	}
+	return result
+}
+
+func TestAServiceInAnotherStylePasses(t *testing.T) {
+	t.Parallel()
+	for range *rounds {
+		wantPass(t, probeQueue(t, "", queueMapping, ample), "persist-before-push submit-once heartbeat")
+	}
+}
+
+func TestItsBugsAreCaught(t *testing.T) {
+	t.Parallel()
+	for quirk, property := range map[string]string{
+		"lets nobody in":            "owner-only",
+		"goes on after the verdict": "terminal-final",
+		"loses a write":             "resume-exact",
+		"echoes the token":          "linearizable",
+		"expires at nine":           "explicit-expiry",
+		"stops after five":          "resume-exact",
+		"buffers":                   "resume-exact",
+	} {
+		t.Run(quirk, func(t *testing.T) {
+			t.Parallel()
+			patience := ample
+			if quirk == "buffers" || quirk == "loses a write" {
+				patience = 500 * time.Millisecond
+			}
+			if result := probeQueue(t, quirk, queueMapping, patience); !breaks(result, property) {
+				t.Errorf("want %s, got %s", property, show(result))
+			}
+		})
+	}
+}
+
+func TestAWrongMappingIsNotBlamedOnTheService(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ right, wrong, reason string }{
+		{"submit_body: {kind: test}", "", "submit_body"},
+		{"job.id", "id", `the field "id" is not there`},
+		{"item: line", "item: log", "has no event of that name"},
+		{"append: PUT", "append: POST", "append: none"},
+		{"replaces: none, ", "", "replaces: none"},
+		{"{ticket}/log\nsnapshot", "{ticket}/events\nsnapshot", "check stream"},
+	} {
+		t.Run(c.right, func(t *testing.T) {
+			t.Parallel()
+			result := probeQueue(t, "", strings.Replace(queueMapping, c.right, c.wrong, 1), ample)
+			if result.Verdict == report.Fail || !strings.Contains(strings.Join(result.Reasons, "\n"), c.reason) {
+				t.Errorf("want the reason %q, got %s", c.reason, show(result))
+			}
+		})
+	}
+}
+
+func TestHopelessServicesGetABoundedAnswer(t *testing.T) {
+	t.Parallel()
+	endless := func(contentType, text string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", contentType)
+			for r.Context().Err() == nil {
+				fmt.Fprint(w, strings.Repeat(text, 4096))
+			}
+		}
+	}
+	for _, c := range []struct {
+		handler http.HandlerFunc
+		budget  time.Duration
+		reason  string
+	}{
+		{endless("application/json", "[["), ample, "limit of 8 MiB"},
+		{endless("text/event-stream", "data"), ample, "larger than 16 MiB"},
+		{func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }, ample, "not a JSON object"},
+		{func(_ http.ResponseWriter, r *http.Request) { _, _ = io.ReadAll(r.Body); <-r.Context().Done() }, 100 * time.Millisecond, "raise --for"},
+	} {
+		result := run(t, Options{URL: listen(t, c.handler), For: c.budget})
+		if result.Verdict != report.Inconclusive || !strings.Contains(strings.Join(result.Reasons, "\n"), c.reason) {
+			t.Errorf("want the reason %q, got %s", c.reason, show(result))
+		}
+	}
+}

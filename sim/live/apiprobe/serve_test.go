@@ -1,0 +1,177 @@
+package apiprobe
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sseprove/sseprove/model/api"
+	"github.com/sseprove/sseprove/model/fault"
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/live/serve"
+	"github.com/sseprove/sseprove/sim/report"
+)
+
+// ample is a budget that no loaded machine uses up. A probe that finishes its plan does not wait for it.
+const ample = 2 * time.Minute
+
+var rounds = flag.Int("rounds", 3, "how many seeds each correct server is probed with")
+
+func mapping(t *testing.T, text string) *api.API {
+	t.Helper()
+	var node yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &node); err != nil {
+		t.Fatal(err)
+	}
+	mapped, err := api.FromYAML(&node)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return mapped
+}
+
+func listen(t *testing.T, handler http.Handler) string {
+	web := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		web.CloseClientConnections()
+		web.Close()
+	})
+	return web.URL
+}
+
+func reference(t *testing.T, options serve.Options) *serve.Server {
+	t.Helper()
+	server, err := serve.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Close)
+	return server
+}
+
+func run(t *testing.T, options Options) *report.Result {
+	t.Helper()
+	options.Headers = []string{"Authorization: Bearer " + serve.Tokens[0]}
+	options.OtherHeaders = []string{"Authorization: Bearer " + serve.Tokens[1]}
+	options.For = cmp.Or(options.For, ample)
+	result, err := Run(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func show(result *report.Result) string {
+	text, _ := json.MarshalIndent(result, "", " ")
+	return string(text)
+}
+
+func wantPass(t *testing.T, result *report.Result, notChecked string) {
+	t.Helper()
+	var got []string
+	for _, n := range result.NotChecked {
+		got = append(got, n.Property)
+	}
+	if result.Verdict != report.Pass || strings.Join(got, " ") != notChecked {
+		t.Errorf("want a pass that leaves out only %q, got %s", notChecked, show(result))
+	}
+}
+
+func breaks(result *report.Result, property string) bool {
+	return slices.ContainsFunc(result.Violations, func(v report.Violation) bool { return v.Property == property })
+}
+
+func TestServePasses(t *testing.T) {
+	t.Parallel()
+	const usual = "persist-before-push heartbeat"
+	for name, c := range map[string]struct {
+		mapping    string
+		options    serve.Options
+		notChecked string
+	}{
+		"as it starts":        {"", serve.Options{Pace: time.Second, Events: 2}, usual},
+		"with a busy writer":  {"", serve.Options{Pace: time.Millisecond, Profile: sim.Feed, Events: 200}, usual},
+		"with legal spelling": {"", serve.Options{Hazards: sim.Budget{sim.SplitHazard: 9, sim.ResendHazard: 3}}, usual},
+		"with a bad network":  {"", serve.Options{Hazards: sim.Budget{sim.DisconnectHazard: 2, sim.UnavailableHazard: 1, sim.CrashHazard: 1}}, usual},
+		"mapped": {`
+submit: POST /v1/jobs
+stream: GET /v1/jobs/{ticket}?stream=true
+snapshot: GET /v1/jobs/{ticket}
+fields: {ticket: job.id, status: job.state, text: choices.0.delta, replaces: none}
+events: {item: message}
+expired: 410
+done: "[DONE]"
+statuses: {queued: [running], running: [paused, succeeded, failed], paused: [running]}`, serve.Options{}, usual},
+		"with only submit and stream": {
+			`{snapshot: none, append: none, key: none, submit_reply: stream, done: {data: bye, stands_for: APPROVED}}`,
+			serve.Options{Pace: 5 * time.Millisecond, Profile: sim.Feed, Events: 12},
+			"terminal-final persist-before-push submit-once heartbeat linearizable",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c.options.API, c.options.Seed = mapping(t, c.mapping), "1"
+			url := listen(t, reference(t, c.options))
+			for round := range *rounds {
+				wantPass(t, run(t, Options{URL: url, API: c.options.API, Seed: fmt.Sprint(round)}), c.notChecked)
+			}
+		})
+	}
+}
+
+func TestHeartbeatHolds(t *testing.T) {
+	t.Parallel()
+	url := listen(t, reference(t, serve.Options{Heartbeat: 20 * time.Millisecond}))
+	wantPass(t, run(t, Options{URL: url, Heartbeat: 500 * time.Millisecond}), "persist-before-push")
+}
+
+func TestRetentionIsNoViolation(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"", "expired: 410"} {
+		mapped := mapping(t, text)
+		url := listen(t, reference(t, serve.Options{API: mapped, Hazards: sim.Budget{sim.RetentionHazard: 3}}))
+		if result := run(t, Options{URL: url, API: mapped}); result.Verdict == report.Fail || !strings.Contains(show(result), "within the log had expired") {
+			t.Error(show(result))
+		}
+	}
+}
+
+func TestEveryServerFaultIsCaught(t *testing.T) {
+	t.Parallel()
+	for _, f := range fault.All {
+		if !f.OnServer() {
+			continue
+		}
+		t.Run(f.Name, func(t *testing.T) {
+			t.Parallel()
+			options, probing := serve.Options{Fault: f, Seed: "1"}, Options{patience: 500 * time.Millisecond}
+			switch f.CaughtBy {
+			case "heartbeat":
+				options.Heartbeat, probing.Heartbeat = 20*time.Millisecond, 20*time.Millisecond
+			case "resume-exact":
+				if strings.Contains(f.Hazards, "crash") {
+					options.Hazards[sim.CrashHazard] = sim.MaxBudget
+				}
+			}
+			probing.URL = listen(t, reference(t, options))
+			// A race needs the two sides to meet, which a starved machine can prevent in one run.
+			for round := range 10 {
+				probing.Seed = fmt.Sprint(round)
+				if result := run(t, probing); breaks(result, f.CaughtBy) {
+					t.Logf("caught in round %d: %s", round, result.Violations[0].Message)
+					return
+				}
+			}
+			t.Errorf("%s was never broken", f.CaughtBy)
+		})
+	}
+}
