@@ -47,7 +47,7 @@ type answer struct {
 type state struct {
 	// json is kept as the reducer wrote it. Sorting its keys would change what code that walks them does.
 	json string
-	view view
+	view display
 }
 
 // maxState is the size limit of a state, in bytes.
@@ -125,7 +125,7 @@ func (s *session) readAnswer(line []byte) (answer, error) {
 	case len(next.Raw) > maxState:
 		return answer{}, fmt.Errorf("%s has a state of more than %d MiB, most of it in %s", who, maxState>>20, largestField(next))
 	default:
-		shown, err := readView(parts["view"], s.env.Contract)
+		shown, err := s.readView(parts["view"])
 		if err != nil {
 			return answer{}, fmt.Errorf("%s returned a bad view, %s: %w", who, brief(parts["view"].Raw), err)
 		}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-
-	"github.com/sseprove/sseprove/model"
 )
 
 const (
@@ -85,6 +83,5 @@ func (s *session) describe(a answer) string {
 	if a.to == nil {
 		return "it threw " + string(a.thrown)
 	}
-	env := model.NewEnv(s.env.Contract)
-	return brief(a.to.json) + ", showing " + env.DescribeView(a.to.view.in(&env.Lists))
+	return brief(a.to.json) + ", showing " + s.scratch.DescribeView(a.to.view.in(&s.scratch.Lists))
 }

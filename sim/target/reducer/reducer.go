@@ -4,6 +4,8 @@ package reducer
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"github.com/sseprove/sseprove/model"
@@ -57,6 +59,10 @@ func (t *target) tryOut(subject *sim.Subject) error {
 	first, err := s.answer(question{op: opInit, event: model.Event{Ticket: 1}}, nil)
 	if err != nil || first.to == nil {
 		return err
+	}
+	if invented := first.to.view.invented; invented != "" {
+		return fmt.Errorf("%s starts with the status %s, but the server's are %s; if yours differ, list them under api.statuses in the config file",
+			who, brief(invented), strings.Join(s.env.Names(), ", "))
 	}
 	if first.noSnapshots {
 		subject.Contract.NoSnapshots = true

@@ -18,8 +18,10 @@ type session struct {
 	sample []*exchange
 
 	run
-	line  []byte
-	items []model.Item
+	// These are room to work in.
+	scratch *model.Env
+	line    []byte
+	items   []model.Item
 }
 
 // run is what lasts from one reset of the world to the next. A state search is one run.
@@ -43,7 +45,7 @@ type heldState struct {
 }
 
 func (t *target) newSession(env *model.Env) *session {
-	return &session{target: t, env: env, run: run{memo: t.currentMemo(), numbers: map[*state]int32{}}}
+	return &session{target: t, env: env, scratch: model.NewEnv(env.Contract), run: run{memo: t.currentMemo(), numbers: map[*state]int32{}}}
 }
 
 // Client implements sim.Clients.

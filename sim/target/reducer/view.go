@@ -3,105 +3,64 @@ package reducer
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim/target/internal/view"
 )
 
-// view is what a state shows, apart from any world's lists.
-type view struct {
+// display is a view that belongs to no world's lists.
+type display struct {
 	// View has no ticket and no items.
 	model.View
 	items []model.Text
-	// invented is the name of a status that the contract does not have.
+	// invented is the JSON of a status that the contract does not have.
 	invented string
 }
 
-// readView ignores the case of names, for languages that capitalize them, and names that it does not know.
-// A part that is null is one that the view has, and that shows nothing yet.
-func readView(object gjson.Result, contract *model.Contract) (v view, err error) {
-	if !object.IsObject() {
-		return v, errors.New("it must be an object, with a status and a cursor")
+var viewParts = map[string]model.Fields{
+	"status": model.HasStatus, "cursor": model.HasCursor, "items": model.HasItems, "syncing": model.HasSyncing, "conflict": model.HasConflict,
+}
+
+// readView takes a null part for one that the view has, and that is as it was at the start.
+func (s *session) readView(object gjson.Result) (d display, err error) {
+	s.scratch.Lists.Reset()
+	if d.View, err = view.Parts(s.scratch, object); err != nil {
+		return d, err
 	}
-	for key, value := range object.ForEach {
-		var part model.Fields
-		var want string
-		switch strings.ToLower(key.Str) {
-		case "status":
-			part, want = model.HasStatus, v.readStatus(value, contract)
-		case "cursor":
-			part, v.Seq = model.HasCursor, model.Seq(value.Int())
-			if value.Type != gjson.Number || value.Num != math.Trunc(value.Num) || value.Num < 0 || value.Num >= math.MaxInt32 {
-				want = "a whole number: the seq of the last event applied, or 0"
-			}
-		case "items":
-			part, want = model.HasItems, v.readItems(value)
-		case "syncing":
-			part, want = model.HasSyncing, readFlag(&v.Syncing, value)
-		case "conflict":
-			part, want = model.HasConflict, readFlag(&v.Conflict, value)
-		}
-		if v.Has |= part; want != "" {
-			return v, fmt.Errorf("its %s must be %s", key.Str, want)
-		}
+	s.items = s.scratch.Lists.Expand(s.items, d.Items)
+	d.items, d.Items, d.Ticket = make([]model.Text, len(s.items)), 0, 0
+	for i, item := range s.items {
+		d.items[i] = item.Text
+	}
+	if status := object.Get("status"); d.Status == model.UnknownStatus && status.Str != s.env.Name(d.Status) {
+		d.invented = status.Raw
+	}
+	hasCursor := d.Has&model.HasCursor != 0
+	for key := range object.ForEach {
+		d.Has |= viewParts[key.Str]
 	}
 	switch {
-	case v.Has&model.HasStatus == 0:
-		return v, errors.New("it has no status")
-	case v.Has&model.HasCursor == 0:
-		return v, errors.New("it has no cursor, which the client resumes from")
+	case d.Has&model.HasStatus == 0:
+		return d, errors.New("it has no status")
+	case !hasCursor:
+		return d, errors.New("it has no cursor, the seq of the last event applied or 0, which the client resumes from")
+	case d.Seq < 0:
+		return d, fmt.Errorf("its cursor is %d, but is 0 before the first event", d.Seq)
 	}
-	return v, nil
+	return d, nil
 }
 
-// Each of these readers returns what the value should have been, or "".
-
-func (v *view) readStatus(value gjson.Result, contract *model.Contract) string {
-	switch value.Type {
-	case gjson.Null:
-	case gjson.String:
-		if v.Status = contract.Status(value.Str); contract.Name(v.Status) != value.Str {
-			v.invented = value.Raw
-		}
-	default:
-		return "a string, such as " + contract.Name(model.Initial)
-	}
-	return ""
-}
-
-func (v *view) readItems(value gjson.Result) string {
-	const want = "a list of strings"
-	if !value.IsArray() && value.Type != gjson.Null {
-		return want
-	}
-	for _, item := range value.Array() {
-		if item.Type != gjson.String {
-			return want
-		}
-		v.items = append(v.items, model.NewText(item.Str))
-	}
-	return ""
-}
-
-func readFlag(flag *bool, value gjson.Result) string {
-	if *flag = value.Type == gjson.True; !value.IsBool() && value.Type != gjson.Null {
-		return "true or false"
-	}
-	return ""
-}
-
-func (v *view) equal(other *view) bool {
-	return v.View == other.View && v.invented == other.invented && slices.Equal(v.items, other.items)
+func (d *display) equal(other *display) bool {
+	return d.View == other.View && d.invented == other.invented && slices.Equal(d.items, other.items)
 }
 
 // in is the view with its items in a world's lists.
-func (v *view) in(lists *model.Lists) model.View {
-	shown := v.View
-	for i, text := range v.items {
+func (d *display) in(lists *model.Lists) model.View {
+	shown := d.View
+	for i, text := range d.items {
 		shown.Items = lists.Add(shown.Items, model.Seq(i+1), text)
 	}
 	return shown

@@ -10,9 +10,18 @@ import (
 	"github.com/sseprove/sseprove/model"
 )
 
-// Decode reads a view from JSON. A null part is a missing one, and a view without a status shows nothing.
+// Decode reads a view from JSON. One without a status shows nothing.
+func Decode(env *model.Env, object gjson.Result) (model.View, error) {
+	view, err := Parts(env, object)
+	if view.Has&model.HasStatus == 0 {
+		view = model.View{Snapshot: model.Snapshot{Ticket: view.Ticket}}
+	}
+	return view, err
+}
+
+// Parts reads the parts that a view has. A null part is a missing one.
 // An error says what is wrong with it, such as `its cursor is "3", not a whole number`.
-func Decode(env *model.Env, object gjson.Result) (view model.View, err error) {
+func Parts(env *model.Env, object gjson.Result) (view model.View, err error) {
 	if object.Type != gjson.Null && !object.IsObject() {
 		return view, fmt.Errorf("it is %.80s, not an object", object.Raw)
 	}
@@ -23,9 +32,6 @@ func Decode(env *model.Env, object gjson.Result) (view model.View, err error) {
 		if want := decodePart(env, &view, key.Str, value); want != "" {
 			return model.View{}, fmt.Errorf("its %s is %.80s, not %s", key.Str, value.Raw, want)
 		}
-	}
-	if view.Has&model.HasStatus == 0 {
-		view = model.View{Snapshot: model.Snapshot{Ticket: view.Ticket}}
 	}
 	return view, nil
 }
