@@ -167,8 +167,7 @@ func (e *exploration) explain(total *tally, result *report.Result) {
 		return
 	}
 	for property := range total.broken.Each() {
-		run := total.shortest[property].run
-		v, err := e.counterexample(k, run, property)
+		v, run, err := e.counterexample(k, total.shortest[property], property)
 		if v != nil {
 			v.Run = run + 1
 			result.Violations = append(result.Violations, *v)
@@ -195,12 +194,25 @@ func rank(first bool) int {
 	return 1
 }
 
-func (e *exploration) counterexample(k *walker, run uint64, property monitor.Property) (*report.Violation, error) {
-	var steps []trace.Step
-	k.run(run, &steps)
-	shrunk, confirmed := k.runner.Shrink(steps, property)
-	if !confirmed {
-		return nil, errors.Join(trace.ErrNotRepeatable, k.world.Err)
+// counterexample shrinks the first failure and, while the story stays long, the next ones too.
+func (e *exploration) counterexample(k *walker, failures []failure, property monitor.Property) (*report.Violation, uint64, error) {
+	var best []trace.Step
+	var run uint64
+	for _, f := range failures {
+		var steps []trace.Step
+		k.run(f.run, &steps)
+		shrunk, confirmed := k.runner.Shrink(steps, property)
+		if !confirmed {
+			return nil, f.run, errors.Join(trace.ErrNotRepeatable, k.world.Err)
+		}
+		if best == nil || len(shrunk) < len(best) {
+			best, run = shrunk, f.run
+		}
+		// A page, or a long run, is too slow to shrink twice.
+		if len(best) <= trace.LongStory || e.scope.Subject.Page || f.steps > 10*trace.LongStory {
+			break
+		}
 	}
-	return trace.Counterexample(e.scope, shrunk, 0, property)
+	v, err := trace.Counterexample(e.scope, best, 0, property)
+	return v, run, err
 }

@@ -3,6 +3,8 @@ package explore
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -16,9 +18,9 @@ type tally struct {
 	runs, steps, digest uint64
 	coverage            monitor.Coverage
 	fired               [sim.NumHazards]uint64
-	// shortest has, for each property in broken, the shortest run that broke it.
+	// shortest has, for each property in broken, the few shortest runs that broke it.
 	broken   monitor.Set
-	shortest [monitor.NumProperties]failure
+	shortest [monitor.NumProperties][]failure
 	err      error
 }
 
@@ -27,10 +29,14 @@ type failure struct {
 	steps int
 }
 
+const keptFailures = 6
+
+// noteFailure is called in the order of the runs, so the earlier of two equal ones stays ahead.
 func (t *tally) noteFailure(p monitor.Property, f failure) {
-	if !t.broken.Has(p) || f.steps < t.shortest[p].steps {
-		t.broken, t.shortest[p] = t.broken|monitor.SetOf(p), f
-	}
+	t.broken |= monitor.SetOf(p)
+	kept := t.shortest[p]
+	at := sort.Search(len(kept), func(i int) bool { return kept[i].steps > f.steps })
+	t.shortest[p] = slices.Insert(kept, at, f)[:min(len(kept)+1, keptFailures)]
 }
 
 // add merges the tally of later runs.
@@ -41,7 +47,9 @@ func (t *tally) add(later *tally) {
 		t.fired[h] += n
 	}
 	for p := range later.broken.Each() {
-		t.noteFailure(p, later.shortest[p])
+		for _, f := range later.shortest[p] {
+			t.noteFailure(p, f)
+		}
 	}
 	t.err = later.err
 }

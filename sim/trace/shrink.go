@@ -21,7 +21,7 @@ func (r *Runner) Shrink(steps []Step, p monitor.Property) ([]Step, bool) {
 		s.removeRuns(size)
 	}
 	for changed := true; changed; {
-		changed = s.removeEvents() || s.removeRuns(1) || s.simplify() || s.removePairs()
+		changed = s.removeEvents() || s.removeRuns(1) || s.simplify() || s.removePairs() || s.cutShort()
 	}
 	s.group()
 	s.renameTexts()
@@ -110,6 +110,30 @@ func (s *shrinker) removePairs() bool {
 		for i := j - 1; i >= 0; i-- {
 			if s.accept(slices.Delete(s.without(j, j+1), i, i+1)) {
 				return true
+			}
+		}
+	}
+	return false
+}
+
+// LongStory is the length above which a counterexample is worth more work.
+const LongStory = 20
+
+// cutShort replaces the steps that play a stream out by one disconnect. It leaves short stories
+// alone, and those with no hazard, since that a bug needs none is worth knowing.
+func (s *shrinker) cutShort() bool {
+	if len(s.best) <= LongStory || len(hazardsOf(s.best)) == 0 {
+		return false
+	}
+	for end := len(s.best); end > 0; end-- {
+		if last := s.best[end-1]; last.Kind == sim.Close || last.Kind == sim.Timeout {
+			last.Kind = sim.Disconnect
+			for start := max(0, end-8); start < end-1; start++ {
+				onLink := func(step Step) bool { return sim.LinkKinds.Has(step.Kind) && step.Role == last.Role }
+				kept := slices.DeleteFunc(slices.Clone(s.best[start:end]), onLink)
+				if len(kept)+1 < end-start && s.accept(slices.Concat(s.best[:start], kept, []Step{last}, s.best[end:])) {
+					return true
+				}
 			}
 		}
 	}
