@@ -140,6 +140,12 @@ func storyWithoutStates(b tab) {
 	b.do(chromedp.KeyEvent(kb.ArrowLeft))
 	b.want(panel, `1,PENDING ["b"],kept,kept`)
 	b.want(`$$('.lanes').length`, "0")
+
+	// A probe sees neither page nor log, which is not the same as their being empty.
+	v.Shown, v.Log = "", nil
+	b.open(replayed("a.trace", v))
+	b.do(chromedp.KeyEvent(kb.ArrowLeft))
+	b.want(`[$('[aria-selected] b').textContent, $$('.view, .log').length]`, "1,0")
 }
 
 func hostileText(b tab) {

@@ -73,8 +73,7 @@
       if (step.bottom < box.top || step.bottom > box.bottom) {
         this.diagram.scrollTop += step.bottom - box.top - box.height * 0.75
       }
-      const log = all(this.panel, '.log')[0]
-      log.scrollTop = log.scrollHeight
+      for (const log of all(this.panel, '.log')) log.scrollTop = log.scrollHeight
     }
 
     /** How many pixels of the story's height are in the window. */
