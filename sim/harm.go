@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/sseprove/sseprove/model"
+import (
+	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim/monitor"
+)
 
 // frameMoves is what hazards can do to the frames in flight. They leave control frames alone.
 func (w *World) frameMoves(page *Page, c *Connection) (kinds Kinds) {
@@ -59,7 +62,12 @@ func (w *World) harmLink(a *Action) {
 	case Stall:
 		*c = Connection{Phase: Stalled, Request: c.Request.Remains()}
 	case Resend:
-		*c = Connection{Phase: Sent, Request: c.Request, Acknowledged: c.Acknowledged, PatientUntil: c.PatientUntil}
+		served := c.Reply.Snapshot.Seq
+		*c = Connection{Phase: Sent, Request: c.Request, PatientUntil: c.PatientUntil}
+		if w.Judge.On.Has(monitor.Linearizable) {
+			// The repeat comes after the first answer, so it may be no older.
+			c.Acknowledged = served
+		}
 	case Split:
 		c.Spelling = model.Bytewise + model.Spelling(a.Variant)
 	case Reorder:

@@ -33,7 +33,7 @@ type Connection struct {
 	// InFlight is the number of Frames. One more than the window leaves room for a duplicate.
 	InFlight uint8
 	Request  model.Request
-	// Acknowledged is the log's head when a snapshot was asked for, kept for linearizable.
+	// Acknowledged is the log's head when a snapshot was asked for, kept for linearizable until it is served.
 	Acknowledged model.Seq
 	Reply        model.Reply
 	Stream       model.Stream

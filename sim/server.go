@@ -23,6 +23,7 @@ func (w *World) serve(c *Connection) {
 	case !code.Success():
 	case request.Kind == model.SnapshotRequest:
 		w.Ledger.SnapshotServed(judge, c.Acknowledged, &c.Reply.Snapshot)
+		c.Acknowledged = 0
 	case request.Kind.Streams():
 		c.Monitor.Opened(judge, &w.Ledger, ticket, request.Cursor, code)
 	}
