@@ -46,6 +46,7 @@ func gateCommand() *cobra.Command {
 	flags.Var(positive(&options.Runs), "runs", "explore each target with `N` runs")
 	flags.Var(shard(&options.Shard), "shard", "do only share `I/N` of the work")
 	flags.Var(positive(&options.Workers), "workers", "use `N` workers (default: one a core)")
+	flags.Var(byteSize(&options.MaxMemory), "max-memory", "stop a check, inconclusive, at this `SIZE`, such as 4GiB")
 	world.addSearch(cmd)
 	flags.Lookup("target").Usage = "gate only the config's target of this `NAME`, or the reference (default: every target)"
 	output.add(cmd)

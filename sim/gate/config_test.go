@@ -121,6 +121,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		target + "events: many":           `:3: targets.events: want a whole number`,
 		target + "events: 100001":         `:3: targets.events: events must be from 1 to 100000`,
 		target + "runs: 0":                `:3: targets.runs: want a whole number, 1 or more`,
+		target + "check: never":           `:3: targets.check: want true or false`,
 		target + "profile:":               `:3: targets.profile: the value is missing`,
 		target + "profile: fed":           `:3: targets.profile: unknown profile "fed"; did you mean "feed"?`,
 		target + "hazards: dorp":          `:3: targets.hazards: unknown hazard "dorp"; did you mean "drop"?`,

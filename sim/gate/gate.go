@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/check"
 	"github.com/sseprove/sseprove/sim/explore"
 	"github.com/sseprove/sseprove/sim/report"
 	"github.com/sseprove/sseprove/sim/setup"
@@ -25,9 +27,11 @@ type Options struct {
 	Seed    string
 	Shard   explore.Shard
 	Workers int
+	// MaxMemory limits each check, in bytes.
+	MaxMemory uint64
 	// Out is the folder for counterexample traces.
 	Out string
-	// Progress is told each stage's name as it starts.
+	// Progress is told, in one line, what the gate is doing.
 	Progress func(stage string)
 }
 
@@ -66,7 +70,7 @@ func (c *Config) Run(ctx context.Context, options Options) (*report.Result, erro
 	g.replay(ctx, replays)
 	for _, t := range present {
 		if err := g.search(ctx, t); err != nil {
-			return nil, fmt.Errorf("target %s: %w", t.scope.Subject.Target, err)
+			return nil, fmt.Errorf("%v: %w", t.scope.Subject, err)
 		}
 	}
 	if ctx.Err() != nil {
@@ -161,8 +165,10 @@ func (g *gating) replay(ctx context.Context, replays []trace.Replay) {
 }
 
 func (g *gating) search(ctx context.Context, t loaded) error {
-	subject := t.scope.Subject
-	if g.start(ctx, "explore "+subject.String()) {
+	if err := g.check(ctx, t); err != nil {
+		return err
+	}
+	if g.start(ctx, "explore "+t.scope.Subject.String()) {
 		result, err := exploreShare(ctx, t.scope, explore.Options{Seed: g.Seed, Runs: cmp.Or(g.Runs, t.Runs), Shard: g.Shard, Workers: g.Workers})
 		if err != nil {
 			return err
@@ -173,6 +179,27 @@ func (g *gating) search(ctx context.Context, t loaded) error {
 		return nil
 	}
 	return g.catchFaults(ctx)
+}
+
+func (g *gating) check(ctx context.Context, t loaded) error {
+	const advice = "for bounds that are too large to search whole, give the target `check: false`"
+	stage := "check " + t.scope.Subject.String()
+	if t.exploreOnly {
+		g.result.Covered = append(g.result.Covered, stage+": nothing, since it says `check: false`")
+	}
+	if t.exploreOnly || t.scope.Subject.Page || !g.myTurn() || !g.start(ctx, stage) {
+		return nil
+	}
+	progress := func(p check.Progress) { g.start(ctx, stage+": "+p.String()) }
+	result, err := check.Run(ctx, t.scope, check.Options{Workers: g.Workers, MaxMemory: g.MaxMemory, Progress: progress})
+	if err != nil {
+		return fmt.Errorf("%w (%s)", err, advice)
+	}
+	if slices.ContainsFunc(result.Reasons, func(reason string) bool { return strings.Contains(reason, "--max-memory") }) {
+		result.Notes = append(result.Notes, advice)
+	}
+	g.result.Parts = append(g.result.Parts, result)
+	return nil
 }
 
 // start announces a stage, unless the gate has been interrupted.

@@ -22,6 +22,8 @@ type Target struct {
 	setup.Options
 	// Runs is how many runs explore makes; 0 is its default.
 	Runs uint64
+
+	exploreOnly bool
 }
 
 func (c *Config) readTarget(s setting.Setting) error {
@@ -31,6 +33,7 @@ func (c *Config) readTarget(s setting.Setting) error {
 		"page": textInto(&t.Page), "reducer": textInto(&t.Reducer), "reducer-cmd": textInto(&t.ReducerCmd), "fault": textInto(&t.Fault),
 		"profile": textInto(&t.Profile), "hazards": hazardsInto(&t.Hazards), "only": onlyInto(&t.Only), "skip": namesInto(&t.Skip),
 		"events": countInto(&t.Events), "tickets": countInto(&t.Tickets), "writers": countInto(&t.Writers), "runs": countInto(&t.Runs),
+		"check": t.readCheck,
 	}
 	for key, read := range keys {
 		// Checking after each key puts a mistake on the line that made it.
@@ -49,6 +52,15 @@ func (c *Config) readTarget(s setting.Setting) error {
 		return fmt.Errorf("two targets are named %q; give each a name of its own", t.Name)
 	}
 	c.targets = append(c.targets, c.configured(t))
+	return nil
+}
+
+func (t *Target) readCheck(s setting.Setting) error {
+	var check bool
+	if s.IsNull() || s.Node.Decode(&check) != nil {
+		return errors.New("want true or false")
+	}
+	t.exploreOnly = !check
 	return nil
 }
 
