@@ -119,6 +119,10 @@ func (h *Healer) pickOnLink(kinds Kinds, a *Action) bool {
 			link = firstLink(later)
 		}
 		if enabled := h.moves.Links[link] & kinds; enabled != 0 {
+			if enabled.Has(Deliver) {
+				// A story reads best with each frame arriving before the next is sent.
+				enabled = 1 << Deliver
+			}
 			*a = Action{Kind: enabled.First(), Actor: int32(h.page), Link: link}
 			h.turn = link + 1
 			return true

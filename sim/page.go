@@ -67,6 +67,9 @@ func (w *World) react(page *Page) {
 		return
 	}
 	page.Now += int64(w.Output.Elapsed)
+	if len(w.Output.Notes) > 0 && judge.Remark == "" {
+		judge.Remark = w.Output.Notes[0]
+	}
 	for i := range w.Output.Effects {
 		switch effect := &w.Output.Effects[i]; effect.Kind {
 		case model.Render:

@@ -69,7 +69,7 @@ type PageState struct {
 // NewWorld starts a subject's clients. Reset begins a run, and Close stops the clients.
 func NewWorld(subject *Subject, properties monitor.Set) (*World, error) {
 	env := model.NewEnv(subject.Contract)
-	w := &World{Subject: subject, Judge: monitor.Judge{Env: env, On: properties}}
+	w := &World{Subject: subject, Judge: monitor.Judge{Env: env, On: properties, Buffered: subject.Page}}
 	w.server = subject.Fault.Server(env, &w.Store)
 	w.clients = referenceClients{env, subject.Fault}
 	if subject.Open != nil {

@@ -12,12 +12,17 @@ import (
 // hugePadding takes a line past 64 KiB, where many line readers give up, and leaves its JSON the same.
 var hugePadding = strings.Repeat(" ", 64<<10)
 
+// largestRead is that of a TLS record, so that a reader has to keep a huge line across reads.
+const largestRead = 16 << 10
+
 // Reads is the part's body in a spelling, split into what each read brings. Coalesced is up to the caller.
 func (p *Part) Reads(spelling model.Spelling) [][]byte {
 	body := p.spell(spelling)
 	size := max(len(body), 1)
 	if spelling == model.Bytewise || spelling == model.CRLFBytewise {
 		size = 1
+	} else if spelling == model.Huge {
+		size = largestRead
 	}
 	return slices.Collect(slices.Chunk(body, size))
 }
@@ -52,7 +57,8 @@ func (p *Part) spell(spelling model.Spelling) []byte {
 		encoder.FoldJSON = true
 	case model.BOM:
 		if p.opensStream() {
-			out = []byte(sse.BOM)
+			// In front of the retry line, a mark that was not stripped would spoil no event.
+			out, part.Head = []byte(sse.BOM), nil
 		}
 	case model.Huge:
 		part.Frames = slices.Clone(p.Frames)

@@ -17,7 +17,9 @@ func TestSpellingsMeanTheSameAndCutsDeliverNothing(t *testing.T) {
 	for spelling := range model.Coalesced {
 		body := bytes.Join(part.Reads(spelling), nil)
 		items, _ := new(sse.Parser).Feed(nil, body)
-		message, err := a.NewReader(&model.Request{}).Read(&items[1].Event)
+		before := len(items) - 1
+		equal(t, before == 0, spelling == model.BOM)
+		message, err := a.NewReader(&model.Request{}).Read(&items[before].Event)
 		message.Event.Ticket = 1
 		equal(t, err, nil)
 		equal(t, message.Event, frame.Event)
@@ -25,7 +27,7 @@ func TestSpellingsMeanTheSameAndCutsDeliverNothing(t *testing.T) {
 		for point := range model.BeforeBlankLine + 1 {
 			cut := part.Cut(spelling, point)
 			items, _ = new(sse.Parser).Feed(nil, cut)
-			equal(t, len(items), 1)
+			equal(t, len(items), before)
 			equal(t, strings.HasSuffix(strings.TrimSpace(string(cut)), "id: 1"), point == model.AfterID)
 		}
 	}

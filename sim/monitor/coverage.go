@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,8 @@ type Coverage struct {
 	Reached   [NumSituations]uint64
 	// Fields are the parts that any view has had.
 	Fields model.Fields
+	// Remark is the client's first note, such as an uncaught error, which a pass would otherwise hide.
+	Remark string
 }
 
 // Add merges other into c.
@@ -70,6 +73,7 @@ func (c *Coverage) Add(other *Coverage) {
 		c.Reached[i] += n
 	}
 	c.Fields |= other.Fields
+	c.Remark = cmp.Or(c.Remark, other.Remark)
 }
 
 // WhyNotChecked is the reason that a property was never put to the test, or "" if it was.

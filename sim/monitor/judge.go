@@ -18,6 +18,8 @@ type Judge struct {
 	Coverage
 	// Sampling lets monitors remember things for coverage alone, which a state search cannot afford.
 	Sampling bool
+	// Buffered says that frames wait in a buffer until the client reads them, as a page's do.
+	Buffered bool
 }
 
 // Break records a violation, if the property is switched on.

@@ -118,6 +118,29 @@ func TestViewsWithoutACursor(t *testing.T) {
 	}
 }
 
+func TestAPageNeedNotHaveReadPastTheFirstGapOfAStreamThatIsOver(t *testing.T) {
+	for _, c := range []struct {
+		buffered, reopens bool
+		syncedAt          model.Seq
+		breaks            bool
+	}{{true, true, 2, false}, {true, true, 1, true}, {true, false, 2, true}, {false, true, 2, true}} {
+		s := newScene()
+		s.Buffered = c.buffered
+		showAt := func(seq model.Seq, syncing bool) {
+			s.page.Rendered(&s.Judge, &model.View{Snapshot: s.ledger.Log(1).Entries[seq].State, Has: model.AllFields, Syncing: syncing})
+			s.settles()
+		}
+		s.opens(0).gets(2, 4)
+		if showAt(0, true); c.reopens {
+			s.opens(0)
+		}
+		s.gets(1)
+		if showAt(c.syncedAt, false); s.Broken.Has(GapShowsSyncing) != c.breaks {
+			t.Errorf("%+v: broke %v", c, s.Broken.Names())
+		}
+	}
+}
+
 func TestAMissingFieldIsTheReasonForNotChecking(t *testing.T) {
 	s := newScene().gets(2).shows("PENDING", "")
 	if got := s.WhyNotChecked(GapShowsSyncing); got != "the view has no cursor or syncing" || s.Broken != 0 {

@@ -28,6 +28,10 @@ type Page struct {
 	lastID, resumeFloor model.Seq
 	// For gap-shows-syncing: the highest seq seen in a gap that is still open.
 	gapTo model.Seq
+	// A page may leave a stream at its first gap, and never read what came behind that.
+	// gapRead is what gapTo was at that frame, and gapLink has the stream's bit.
+	gapRead model.Seq
+	gapLink uint8
 	// For closes-when-done.
 	done, overdue bool
 	// streams has a bit for each open link that is or will be a stream; unnamed, for those of
@@ -66,7 +70,7 @@ func (p *Page) Received(j *Judge, ledger *Ledger, in *model.Input) {
 		p.gotReply(j, ledger, in)
 	case model.GotFrame:
 		if in.Frame.Kind == model.EventFrame && in.Frame.Event.Ticket == p.Ticket && p.Mounted {
-			p.gotEvent(j, ledger.Log(p.Ticket), &in.Frame.Event)
+			p.gotEvent(j, ledger.Log(p.Ticket), in.Link, &in.Frame.Event)
 		}
 	case model.GotCutFrame:
 		j.Reach(CutFrame)
@@ -107,11 +111,14 @@ func (p *Page) gotReply(j *Judge, ledger *Ledger, in *model.Input) {
 	}
 }
 
-func (p *Page) gotEvent(j *Judge, log *Log, e *model.Event) {
+func (p *Page) gotEvent(j *Judge, log *Log, link model.Link, e *model.Event) {
 	switch next := p.Brought.Prefix + 1; {
 	case e.Seq > next:
 		j.Reach(Gap)
 		if j.On.Has(GapShowsSyncing) {
+			if j.Buffered && (p.gapTo == 0 || p.gapLink != 1<<link) {
+				p.gapRead, p.gapLink = max(p.gapTo, e.Seq), 1<<link
+			}
 			p.gapTo = max(p.gapTo, e.Seq)
 		}
 	case e.Seq < next:
@@ -216,6 +223,9 @@ func (p *Page) judgeCursor(j *Judge, r *model.Request) {
 func (p *Page) Closed(j *Judge, link model.Link) {
 	if p.streams>>link&1 != 0 && j.On.Has(ResumeFromCursor) {
 		p.resumeFloor = p.Position
+	}
+	if p.gapLink == 1<<link {
+		p.gapTo, p.gapLink = min(p.gapTo, p.gapRead), 0
 	}
 	p.streams &^= 1 << link
 	p.unnamed &^= 1 << link

@@ -146,7 +146,7 @@ func (t *teller) tellPage() {
 		sim.Grace: "one retry delay later, %s still has its stream open",
 	}[t.step.Kind]
 	if t.step.Kind == sim.Timer && t.w.Subject.Page {
-		t.say("after %.4g s, ", float64(t.w.Inbox[0].Now-t.clock)/1000)
+		t.say("after %.4g s, ", float64(t.w.Pages[t.step.Actor].Now-t.clock)/1000)
 	}
 	t.say(what, t.who)
 	t.draw(report.PageLane, report.PageLane, "", verbs[t.step.Kind])

@@ -11,6 +11,9 @@ import (
 
 // Properties lists each property that has no violation yet as held or as not checked.
 func Properties(r *report.Result, on monitor.Set, coverage *monitor.Coverage) {
+	if coverage.Remark != "" && len(r.Violations) == 0 {
+		r.Notes = append(r.Notes, "seen in the page: "+coverage.Remark)
+	}
 	for p := range monitor.All.Each() {
 		name, why := p.String(), coverage.WhyNotChecked(p)
 		switch {

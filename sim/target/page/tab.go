@@ -119,7 +119,7 @@ func (t *tab) carryOut(effect gjson.Result) error {
 	explained := func() string { return t.explain(effect.Get("message").Str, effect.Get("stack").Str) }
 	switch op := effect.Get("op").Str; op {
 	case "render":
-		return t.render(effect.Get("view"))
+		return t.render(gjson.Parse(effect.Get("view").Str))
 	case "fetch", "source":
 		return t.begin(effect, op == "source")
 	case "reconnect":

@@ -18,7 +18,7 @@ export function fetch(input: string | URL | Request, init?: RequestInit | null):
     const cookies = credentials === "include" || (credentials !== "omit" && url.origin === tab.origin);
     tab.emit({ op: "fetch", id, method, url: url.href, headers: headers ? [...new Headers(headers)] : [], cookies });
 
-    let body: Body | undefined;
+    let body: ReadableStreamDefaultController<Uint8Array> | undefined;
     const finish = (): void => {
       receivers.delete(id);
       signal?.removeEventListener("abort", onAbort);
@@ -32,7 +32,7 @@ export function fetch(input: string | URL | Request, init?: RequestInit | null):
       // A Request passes on an abort only for as long as something holds it.
       const { reason } = init?.signal ?? given!.signal;
       reject(reason);
-      body?.controller.error(reason);
+      body?.error(reason);
     };
     signal?.addEventListener("abort", onAbort);
 
@@ -40,41 +40,21 @@ export function fetch(input: string | URL | Request, init?: RequestInit | null):
       switch (arrival.op) {
         case "head": {
           const { status, headers } = arrival;
-          if (arrival.body === undefined) body = new Body(cancel);
-          else finish();
-          const response = new Response(body?.stream ?? (arrival.body || null), { status, headers, statusText: STATUS_CODES[status] });
+          if (arrival.body !== undefined) finish();
+          const content = arrival.body ?? new ReadableStream({ start: (controller) => void (body = controller), cancel });
+          const response = new Response(content || null, { status, headers, statusText: STATUS_CODES[status] });
           return resolve(Object.defineProperty(response, "url", { value: url.href }));
         }
         case "read":
-          for (const read of arrival.reads) body!.controller.enqueue(new Uint8Array(Buffer.from(read, "base64")));
+          for (const read of arrival.reads) body!.enqueue(new Uint8Array(Buffer.from(read, "base64")));
           return;
         case "end":
           finish();
-          return body!.controller.close();
+          return body!.close();
         case "reset":
           finish();
-          return body ? body.fail(new TypeError("network error")) : reject(new TypeError("Failed to fetch"));
+          return body ? body.error(new TypeError("network error")) : reject(new TypeError("Failed to fetch"));
       }
     });
   });
-}
-
-/** A streamed body. It fails only once all that arrived before the failure has been read, which the monitors count on. */
-class Body {
-  readonly stream: ReadableStream<Uint8Array>;
-  controller!: ReadableStreamDefaultController<Uint8Array>;
-  private failure?: Error;
-
-  constructor(cancel: () => void) {
-    this.stream = new ReadableStream({
-      start: (controller) => void (this.controller = controller),
-      pull: () => this.failure && this.fail(this.failure),
-      cancel,
-    });
-  }
-
-  fail(failure: Error): void {
-    this.failure = failure;
-    if (this.controller.desiredSize === 1) this.controller.error(failure);
-  }
 }

@@ -8,16 +8,18 @@ import type { Answer, Command, Start, Step } from "./wire.ts";
 
 const { parse, stringify } = JSON;
 const NEWLINE = 10;
-const buffer = Buffer.alloc(1 << 16);
+let buffer = Buffer.alloc(1 << 16);
 
 /** The simulator waits for each answer, so a read never brings more than one line. */
 function receive<T>(): T {
-  for (let line = ""; ; ) {
-    const size = readSync(0, buffer, 0, buffer.length, null);
-    if (size === 0) process.exit();
-    line += buffer.toString("latin1", 0, size);
-    if (buffer[size - 1] === NEWLINE) return parse(/[^\0-\x7f]/.test(line) ? Buffer.from(line, "latin1").toString() : line);
-  }
+  let size = 0;
+  do {
+    if (size === buffer.length) buffer = Buffer.concat([buffer], 2 * size);
+    const read = readSync(0, buffer, size, buffer.length - size, null);
+    if (read === 0) process.exit();
+    size += read;
+  } while (buffer[size - 1] !== NEWLINE);
+  return parse(buffer.toString("utf8", 0, size));
 }
 
 function send(answer: Answer): void {

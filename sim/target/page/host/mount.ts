@@ -6,11 +6,14 @@ import type { Start } from "./wire.ts";
 
 type Module = { exports: { default?: unknown } };
 
+// A name is slow to find through `with`, and these are used often and not replaced.
+const FIXED = "undefined, Array, Boolean, Error, JSON, Map, Math, Number, Object, Set, String, Symbol, Uint8Array";
+
 /** Compiles a page once, and returns what evaluates and mounts it in a new tab. */
 export function compile({ bundle, origin }: Start): (tab: Tab) => void {
   const shared = installGlobals(origin);
   // `with` makes a window the page's global scope, at a hundredth of the cost of a new context.
-  const source = `with (this) return function (module, exports) { "use strict";\n${bundle.code}\n}`;
+  const source = `with (this) { const { ${FIXED} } = this; return function (module, exports) { "use strict";\n${bundle.code}\n} }`;
   const within = compileFunction(source, [], { filename: bundle.filename, lineOffset: -1 });
   return (tab) => {
     const module: Module = { exports: {} };
@@ -37,8 +40,7 @@ function renderer(tab: Tab): (view: unknown) => void {
     } catch (error) {
       return tab.refuse(`rendered a view that is not plain data: ${describe(error).message}`);
     }
-    // A copy, since the page may go on to change what it rendered.
-    if (json !== shown) tab.emit({ op: "render", view: JSON.parse((shown = json)) });
+    if (json !== shown) tab.emit({ op: "render", view: (shown = json) });
   };
 }
 

@@ -36,7 +36,8 @@ export type Arrival = { id: number } & (
 export type Effect =
   | { op: "fetch" | "source"; id: number; method: string; url: string; headers: [string, string][]; cookies: boolean }
   | { op: "reconnect" | "abort"; id: number }
-  | { op: "render"; view: unknown }
+  /** The view is already JSON, since the page may go on to change what it rendered. */
+  | { op: "render"; view: string }
   /** After an error the page goes on. After a fatal one, nothing that it does can be judged. */
   | { op: "error" | "fatal"; message: string; stack: string };
 
