@@ -70,6 +70,7 @@ func (w *World) harmLink(a *Action) {
 		}
 	case Split:
 		c.Spelling = model.Bytewise + model.Spelling(a.Variant)
+		page.Spelling = c.Spelling
 	case Reorder:
 		w.Outcome.Frame = c.Frames[0]
 		c.Frames[0], c.Frames[1] = c.Frames[1], c.Frames[0]

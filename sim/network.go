@@ -133,6 +133,9 @@ func (w *World) actOnLink(a *Action) {
 	case Push:
 		w.push(c)
 	case Reply:
+		if c.Spelling == 0 {
+			c.Spelling = page.Spelling
+		}
 		in := w.post(model.GotReply, a.Link)
 		in.Reply, in.Spelling = c.Reply, c.Spelling
 		if c.Stream.Ticket == 0 {

@@ -33,7 +33,7 @@ func (w *World) actOnPage(a *Action) {
 	switch a.Kind {
 	case Mount, Reload:
 		page.closeAll()
-		page.PageState = PageState{Started: true, Now: page.Now}
+		page.PageState = PageState{Started: true, Now: page.Now, Spelling: page.Spelling}
 		in := w.post(model.Mount, 0)
 		in.User, in.Key, in.Ticket = UserOf(a.Actor), page.key, page.Monitor.Ticket
 	case Timer:

@@ -6,7 +6,7 @@ package sim
 // TicketKinds read and write the store, the ledger and Prepared. Crash changes those and
 // each connection, every one without regard to the others. PageKinds are like InboxKinds.
 const (
-	// WireKinds read and write one connection.
+	// WireKinds read and write one connection. Split, which no state search has, marks its page too.
 	WireKinds Kinds = 1<<Reorder | 1<<Duplicate | 1<<Drop | 1<<Stall | 1<<Resend | 1<<Split
 	// ServerKinds read the store and the ledger too, and are enabled only while AtServer.
 	ServerKinds Kinds = 1<<Serve | 1<<Push | 1<<Heartbeat

@@ -62,6 +62,8 @@ type Page struct {
 // PageState is what the browser, not the client, knows about a page.
 type PageState struct {
 	Started, Hidden, TimerSet bool
+	// Spelling is that of the latest Split. Later streams keep it, as they would from a real server.
+	Spelling model.Spelling
 	// The times are in virtual milliseconds, and stay 0 for a client without a clock.
 	Now, TimerAt, GraceAt int64
 }

@@ -130,7 +130,7 @@ func (t *teller) tellHarm() {
 		t.say("the reply to %s is lost, and the browser sends it again by itself", t.link())
 		remark(report.Duplicated, role+" again")
 	case sim.Split:
-		t.say("the frames of %s will %s", t.link(), spellings[t.step.Variant])
+		t.say("the frames of %s, and of later ones, will %s", t.link(), spellings[t.step.Variant])
 		remark("", model.SpellingNames[t.step.Variant])
 	case sim.Conflict:
 		t.say("%s gets two verdicts at once, %s", t.who, t.deliveries(report.Injected))

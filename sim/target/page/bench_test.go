@@ -26,7 +26,3 @@ func BenchmarkSchedules(b *testing.B) {
 		})
 	}
 }
-const (
-	eventSourceExample = "../../../docs/examples/eventsource/page.js"
-	fetchExample       = "../../../docs/examples/fetch/page.ts"
-)

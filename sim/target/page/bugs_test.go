@@ -1,0 +1,92 @@
+package page_test
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/internal/needs"
+	"github.com/sseprove/sseprove/sim/setup"
+)
+
+// The kinds of bug that public reports have most often, each planted in an example.
+var plantedBugs = map[string]struct {
+	example, breaks string
+	oldNew          []string
+}{
+	"a new EventSource loses the cursor": {eventSourceExample, "resume-from-cursor", []string{"?after=${cursor}", ""}},
+	"a connection with no event loses the cursor": {fetchExample, "resume-from-cursor", []string{
+		"let cursor = 0;", "let cursor = 0, lastId = 0;",
+		"String(cursor)", "String(lastId)",
+		"if (response.status === 204)", "lastId = 0; if (response.status === 204)",
+		"apply(event);", "apply(event); lastId = cursor;",
+		"({ status, seq: cursor } = snapshot);", "({ status, seq: cursor } = snapshot); lastId = cursor;",
+	}},
+	"only LF ends a line":                 {fetchExample, "converges", []string{`/\r\n|\r|\n/`, `"\n"`}},
+	"CR and LF in two reads end two":      {fetchExample, "converges", []string{`text.endsWith("\r")`, "false"}},
+	"a character in two reads is garbled": {fetchExample, "no-gap", []string{", { stream: true }", ""}},
+	"a byte order mark is kept":           {fetchExample, "converges", []string{"new TextDecoder()", `new TextDecoder("utf-8", { ignoreBOM: true })`}},
+	"a line is limited to 64 KiB":         {fetchExample, "converges", []string{"rest = lines.pop()!;", "if (lines[0].length > 65536) return; rest = lines.pop()!;"}},
+	"an early end is taken for the end":   {fetchExample, "converges", []string{`throw new Error("the stream ended before the verdict");`, "stopped = true;"}},
+	"it reconnects after the verdict":     {eventSourceExample, "closes-when-done", []string{"if (syncing || done()) close();", "if (syncing) close();"}},
+	"a retry repeats the POST":            {fetchExample, "no-resubmit", []string{"const response = ticket\n", "const response = cursor > 0\n"}},
+	"a retry has a new key":               {fetchExample, "no-resubmit", []string{`"Idempotency-Key": key`, `"Idempotency-Key": crypto.randomUUID()`}},
+	"showing the tab repeats the POST": {eventSourceExample, "no-resubmit", []string{
+		"\n  follow();", `follow(); document.addEventListener("visibilitychange", () => document.hidden || call("POST", "/reviews"));`,
+	}},
+	"ids are compared as text":            {fetchExample, "converges", []string{"change.seq <= cursor", "String(change.seq) <= String(cursor)"}},
+	"an expired cursor is ignored":        {fetchExample, "converges", []string{`if (type === "snapshot-required") syncing = true;`, ""}},
+	"an expired cursor resumes elsewhere": {fetchExample, "no-gap", []string{`"snapshot-required") syncing = true;`, `"snapshot-required") cursor++;`}},
+	"a slow snapshot overwrites events": {eventSourceExample, "no-regress", []string{"await listen();", `
+		fetch("/reviews/" + ticket).then((response) => response.json()).then((snapshot) => {
+			if (!snapshot.items || done()) return;
+			({ status, seq: cursor } = snapshot);
+			items = new Map(snapshot.items.map((item) => [item.id, item.text]));
+			show();
+			if (done()) hangUp();
+		}, () => {});
+		await listen();`}},
+	"a dead connection is never noticed": {fetchExample, "converges", []string{"silence = setTimeout(hangUp, SILENCE_MS);", ""}},
+	"one 502 ends the updates":           {eventSourceExample, "converges", []string{"pause().then(close)", "clearTimeout(silence)"}},
+	"the token is in the URL":            {eventSourceExample, "no-secret-in-url", []string{"?after=${cursor}", "?after=${cursor}&token=${token}"}},
+}
+
+func TestPlantedBugsAreFoundWithDefaultFlags(t *testing.T) {
+	t.Parallel()
+	for name, bug := range plantedBugs {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			options := edit(t, bug.example, bug.oldNew...)
+			options.Profile = "feed"
+			requireViolation(t, run(t, options, explore.Options{}), bug.breaks)
+		})
+	}
+}
+
+func withPackages(t *testing.T, page string) setup.Options {
+	t.Parallel()
+	if _, err := os.Stat("testdata/node_modules"); err != nil {
+		needs.Missing(t, "run npm ci --prefix sim/target/page/testdata")
+	}
+	return setup.Options{Dir: "testdata/npm", Page: page}
+}
+
+func TestFetchEventSourceLosesAnEventThatIsCut(t *testing.T) {
+	v := requireViolation(t, run(t, withPackages(t, "lost-event.js"), explore.Options{}), "resume-from-cursor")
+	if !slices.Equal(v.Hazards, []string{"disconnect"}) {
+		t.Errorf("it needs %v", v.Hazards)
+	}
+}
+
+func TestFetchEventSourceRepeatsThePost(t *testing.T) {
+	requireViolation(t, run(t, withPackages(t, "repeated-post.js"), explore.Options{}), "no-resubmit")
+}
+
+func TestTheEventSourcePackageLosesNothingUnderDisconnect(t *testing.T) {
+	options := withPackages(t, "eventsource.js")
+	options.Profile, options.Hazards = "feed", "disconnect"
+	result := run(t, options, explore.Options{Runs: 400})
+	requirePass(t, result)
+	requireReached(t, result, "cut-frame")
+}

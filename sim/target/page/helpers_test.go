@@ -1,0 +1,95 @@
+package page_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/internal/needs"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/setup"
+)
+
+const (
+	eventSourceExample = "../../../docs/examples/eventsource/page.js"
+	fetchExample       = "../../../docs/examples/fetch/page.ts"
+)
+
+// run explores a page with one worker. The tests that call it run in parallel.
+func run(t testing.TB, options setup.Options, search explore.Options) *report.Result {
+	t.Helper()
+	needs.Program(t, "node")
+	scope, err := options.Scope()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if search.Seed == "" {
+		// The variable is for trying the planted bugs on many seeds.
+		search.Seed = "1" + os.Getenv("SSEPROVE_TEST_SEED")
+	}
+	search.Workers = max(1, search.Workers)
+	result, err := explore.Run(t.Context(), scope, search)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func requirePass(t *testing.T, result *report.Result) {
+	t.Helper()
+	if result.Verdict != report.Pass || len(result.Notes) > 0 {
+		t.Fatalf("%v: %v %v %+v", result.Verdict, result.Reasons, result.Notes, result.Violations)
+	}
+}
+
+func requireViolation(t *testing.T, result *report.Result, property string) *report.Violation {
+	t.Helper()
+	i := slices.IndexFunc(result.Violations, func(v report.Violation) bool { return v.Property == property })
+	if i < 0 || len(result.Reasons) > 0 {
+		t.Fatalf("%v, without %s: %v %+v", result.Verdict, property, result.Reasons, result.Violations)
+	}
+	t.Logf("%d runs, %d steps", result.Runs, result.Violations[i].Steps)
+	return &result.Violations[i]
+}
+
+// edit copies an example's folder, replacing each of the old texts by the new one after it.
+func edit(t *testing.T, example string, oldNew ...string) setup.Options {
+	t.Helper()
+	dir, found := t.TempDir(), 0
+	sources, _ := filepath.Glob(filepath.Join(filepath.Dir(example), "*.[jt]s"))
+	for _, source := range sources {
+		content, err := os.ReadFile(source)
+		text := string(content)
+		for pair := range slices.Chunk(oldNew, 2) {
+			found += strings.Count(text, pair[0])
+			text = strings.Replace(text, pair[0], pair[1], 1)
+		}
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, filepath.Base(source)), []byte(text), 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if found != len(oldNew)/2 {
+		t.Fatalf("%s does not have each of these once: %q", example, oldNew)
+	}
+	return setup.Options{Dir: dir, Page: filepath.Base(example)}
+}
+
+// atMount is the EventSource example, with code that runs first in its mount function.
+func atMount(t *testing.T, code string) setup.Options {
+	t.Helper()
+	const first = `let status = "PENDING";`
+	return edit(t, eventSourceExample, first, code+"\n"+first)
+}
+
+func requireReached(t *testing.T, result *report.Result, situation string) {
+	t.Helper()
+	if !slices.ContainsFunc(result.Situations, func(c report.Count) bool { return c.Name == situation && c.Count > 0 }) {
+		t.Errorf("%s was never reached", situation)
+	}
+}
