@@ -83,7 +83,7 @@ func placed(path string, err error) error {
 var (
 	// YAML refuses a tab on a line that is otherwise blank, where no one can see it.
 	blankLine = regexp.MustCompile(`(?m)^[ \t]+\r?$`)
-	tabIndent = regexp.MustCompile(`(?m)^ *\t`)
+	oddSpace  = regexp.MustCompile(`(?m)^ *\t|\x{A0}`)
 )
 
 func (c *Config) parse(text string) error {
@@ -93,10 +93,10 @@ func (c *Config) parse(text string) error {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil && tabIndent.MatchString(text) {
-			return fmt.Errorf("%w; YAML is indented with spaces, not tabs", err)
+		} else if err != nil && oddSpace.MatchString(text) {
+			return fmt.Errorf("%w; YAML needs plain spaces, not tabs or no-break spaces", err)
 		} else if err != nil {
-			return err
+			return fmt.Errorf("%w; this is not valid YAML", err)
 		}
 		root := setting.New("", document.Content[0].Line, document.Content[0])
 		if root.IsNull() {

@@ -112,7 +112,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"traces: []\n---\ntargets: []":    `:3: a second YAML document`,
 		"traces: []\ntargets: [\n":        `:2: did not find expected`,
 		"\ntraces: a: b":                  `:2: mapping values are not allowed`,
-		"targets:\n\t- page: a.ts":        `:2: found character that cannot start any token; YAML is indented with spaces`,
+		"targets:\n\t- page: a.ts":        `:2: found character that cannot start any token; YAML needs plain spaces`,
 		"api:\n  sumbit: POST /jobs":      `:2: api: unknown key "sumbit"; did you mean "submit"?`,
 		"\napi: none":                     `:2: api: want keys and values`,
 		target + "reducer_cmd: x":         `:3: targets: unknown key "reducer_cmd"; did you mean "reducer-cmd"?`,

@@ -118,14 +118,8 @@ func (g *gating) load(targets []Target) (present []loaded, err error) {
 
 // tracePaths are the configured paths that exist.
 func (g *gating) tracePaths() []string {
-	usual := within(g.dir(), usualTraces)
-	switch {
-	case g.traces != nil:
-	case !missing(usual):
+	if usual := within(g.dir(), usualTraces); g.traces == nil && !missing(usual) {
 		return []string{usual}
-	case g.path == "" && !g.alone():
-		// This is what CI sees when it runs in the wrong folder, and it must not stay green.
-		g.inconclusive("there is neither a %s nor a %s folder here, so nothing of this project was judged", configName, usualTraces)
 	}
 	return slices.DeleteFunc(slices.Clone(g.traces), func(path string) bool {
 		gone := missing(path)
@@ -141,6 +135,10 @@ func (g *gating) loadTraces(chosen []Target) ([]trace.Replay, error) {
 	files, err := trace.LoadAll(g.tracePaths(), g.API.Contract())
 	if err != nil {
 		return nil, err
+	}
+	if len(files) == 0 && g.targets == nil && !g.alone() {
+		// This is what CI sees in the wrong folder, or with an emptied config, and it must not stay green.
+		g.inconclusive("there is no target in a %s here, and no trace, so nothing of this project was judged", configName)
 	}
 	present := slices.DeleteFunc(slices.Clone(chosen), Target.isMissing)
 	// The traces of a target that is missing, or was not asked for, have an owner and cannot run.

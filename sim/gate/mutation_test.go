@@ -51,7 +51,7 @@ func buildMutant(t *testing.T, repo string) string {
 	if err := os.WriteFile(overlay, text, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := exec.Command("go", "build", "-C", repo, "-overlay", overlay, "-o", mutant, "./cmd/sseprove").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-C", repo, "-overlay", overlay, "-ldflags=-s", "-o", mutant, "./cmd/sseprove").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	return mutant

@@ -21,7 +21,7 @@ const frame = (event, data) => `event: ${event}\ndata: ${JSON.stringify(data)}\n
  * @type {(answer: Answer) => Promise<void>}
  */
 async function generate(answer) {
-  /** @type {(event: string, data: object) => void} */
+  /** @type {(event: string, data: object) => number} */
   const store = (event, data) => answer.frames.push(frame(event, { sequence_number: answer.frames.length + 1, ...data }));
   for (const delta of TOKENS) {
     store("response.delta", { delta });
