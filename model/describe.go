@@ -38,7 +38,7 @@ func (env *Env) DescribeEvent(e *Event) string {
 	}
 }
 
-// DescribeView says what a view shows, such as `REVIEW ["a", "b"] at 3, syncing`.
+// DescribeView says what a view shows, such as `REVIEW ["a", "b"] at seq 3 (syncing)`.
 func (env *Env) DescribeView(view View) string {
 	if view.Has == 0 {
 		return "nothing"
@@ -48,13 +48,13 @@ func (env *Env) DescribeView(view View) string {
 		text += " [" + env.describeItems(view.Items) + "]"
 	}
 	if view.Has&HasCursor != 0 {
-		text += fmt.Sprintf(" at %d", view.Seq)
+		text += fmt.Sprintf(" at seq %d", view.Seq)
 	}
 	if view.Syncing {
-		text += ", syncing"
+		text += " (syncing)"
 	}
 	if view.Conflict {
-		text += ", conflict"
+		text += " (conflict)"
 	}
 	return text
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -19,9 +18,7 @@ import (
 
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/internal/summary"
-	"github.com/sseprove/sseprove/sim/monitor"
 	"github.com/sseprove/sseprove/sim/report"
-	"github.com/sseprove/sseprove/sim/trace"
 )
 
 // Options say which runs to make. The result depends on neither Workers nor Progress.
@@ -145,74 +142,4 @@ func newExploration(scope *sim.Scope, options Options) (*exploration, error) {
 		e.count = (runs-e.first-1)/e.stride + 1
 	}
 	return e, nil
-}
-
-func (l *limits) String() string {
-	var profiles []string
-	for _, profile := range l.profiles {
-		profiles = append(profiles, fmt.Sprintf("%v (up to %d events)", profile, l.events[profile]))
-	}
-	return fmt.Sprintf("sampled schedules of %s, with up to %d ticket(s) and %d writer(s); hazards in each run at most: %s",
-		strings.Join(profiles, " and "), l.tickets, l.writers, strings.ReplaceAll(l.budget.String(), ",", ", "))
-}
-
-// explain turns the shortest failure of each property into a confirmed and shrunk counterexample.
-func (e *exploration) explain(total *tally, result *report.Result) {
-	if total.broken == 0 {
-		return
-	}
-	k, err := newWalker(e.scope, &e.limits, e.seed)
-	if err != nil {
-		result.Reasons = append(result.Reasons, err.Error())
-		return
-	}
-	for property := range total.broken.Each() {
-		v, run, err := e.counterexample(k, total.shortest[property], property)
-		if v != nil {
-			v.Run = run + 1
-			result.Violations = append(result.Violations, *v)
-		}
-		if err != nil {
-			result.Reasons = append(result.Reasons, fmt.Sprintf("run %d broke %v, but %v", run+1, property, err))
-		}
-	}
-	if err := k.world.Close(); err != nil {
-		result.Reasons = append(result.Reasons, err.Error())
-	}
-	if f := e.scope.Subject.Fault; f != nil {
-		// A reader who asked for a fault looks for its own property first.
-		slices.SortStableFunc(result.Violations, func(a, b report.Violation) int {
-			return cmp.Compare(rank(a.Property == f.CaughtBy), rank(b.Property == f.CaughtBy))
-		})
-	}
-}
-
-func rank(first bool) int {
-	if first {
-		return 0
-	}
-	return 1
-}
-
-// counterexample shrinks the first failure and, while the story stays long, the next ones too.
-func (e *exploration) counterexample(k *walker, failures []failure, property monitor.Property) (*report.Violation, uint64, error) {
-	var best []trace.Step
-	var run uint64
-	for _, f := range failures {
-		var steps []trace.Step
-		k.run(f.run, &steps)
-		shrunk, confirmed := k.runner.Shrink(steps, property)
-		if !confirmed {
-			return nil, f.run, errors.Join(trace.ErrNotRepeatable, k.world.Err)
-		}
-		if best == nil || len(shrunk) < len(best) {
-			best, run = shrunk, f.run
-		}
-		// A page, or a long run, is too slow to shrink twice.
-		if len(best) <= trace.LongStory || e.scope.Subject.Page || f.steps > 10*trace.LongStory {
-			break
-		}
-	}
-	v, err := trace.Counterexample(e.scope, best, 0, property)
-	return v, run, err
 }

@@ -8,15 +8,6 @@ import (
 	"github.com/sseprove/sseprove/sim"
 )
 
-// limits are the most that any run of an exploration may have.
-type limits struct {
-	profiles []sim.Profile
-	// events is indexed by profile.
-	events           [2]int
-	tickets, writers int
-	budget           sim.Budget
-}
-
 // scheduler picks the actions of one run. Uniform choices would meet few states, so each run is a
 // swarm member: it switches some hazards off, and draws its own weights for everything else.
 type scheduler struct {

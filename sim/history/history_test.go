@@ -65,7 +65,7 @@ func TestExplainNamesTheOperationAndEscapesTexts(t *testing.T) {
 	env := model.NewEnv(contract)
 	item := Op{Kind: Append, Call: 3, Return: 3, Event: model.Event{Kind: model.ItemEvent, Seq: 1, Text: model.NewText("<img>")}}
 	message, page := NewChecker(env).Explain([]Op{submit(1, 2, key, 1), item, read(Snapshot, 4, 5, 0, "PENDING")})
-	if !strings.HasSuffix(message, "snapshot -> PENDING at 0") || !strings.Contains(page, "lt;img") || strings.Contains(page, "<img>") {
+	if !strings.HasSuffix(message, "snapshot -> PENDING at seq 0") || !strings.Contains(page, "lt;img") || strings.Contains(page, "<img>") {
 		t.Errorf("message %q, or the page holds raw text", message)
 	}
 }

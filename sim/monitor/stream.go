@@ -9,6 +9,8 @@ type Stream struct {
 	Cursor model.Seq
 	// Told is true once the stream has said that its cursor expired.
 	Told bool
+	// overran is true once it has sent an event that is not stored, which is no expiry.
+	overran bool
 	// fresh is for coverage: the cursor had not expired when the stream opened.
 	fresh bool
 }
@@ -55,6 +57,7 @@ func (s *Stream) wroteEvent(j *Judge, log *Log, e *model.Event) {
 	case e.Ticket != s.Ticket:
 		j.Break(OwnerOnly, "the stream of %v sent an event of %v", s.Ticket, e.Ticket)
 	case e.Seq > log.Head():
+		s.overran = true
 		j.Break(PersistBeforePush, "the server sent seq %d, but has stored only up to seq %d", e.Seq, log.Head())
 	case e.Seq < 1 || *e != log.Entries[e.Seq].Event:
 		j.Break(UniqueSeq, "the server sent %s as seq %d, which is not the event that it stored there", j.DescribeEvent(e), e.Seq)
@@ -86,8 +89,8 @@ func (s *Stream) judgeStop(j *Judge, log *Log, did string) {
 }
 
 func (s *Stream) judgeUntoldExpiry(j *Judge, log *Log, did string) {
-	if !s.Told && s.expired(log) {
+	if !s.Told && !s.overran && s.expired(log) {
 		j.exercise(ExplicitExpiry)
-		j.Break(ExplicitExpiry, "the events after cursor %d are gone, and the stream %s without saying so", s.Cursor, did)
+		j.Break(ExplicitExpiry, "the log does not hold the events after cursor %d, and the stream %s without saying so", s.Cursor, did)
 	}
 }

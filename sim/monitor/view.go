@@ -136,7 +136,7 @@ func (p *Page) judgeDuplicates(j *Judge, log *Log, view *model.View) {
 	}
 	for _, item := range items {
 		if shown[item.Text] > most[item.Text] {
-			j.Break(NoDuplicate, "the page shows %d of %s, but the log has held at most %d", shown[item.Text], item.Text.Quoted(), most[item.Text])
+			j.Break(NoDuplicate, "the page's list has %d × %s, but the log has never had more than %d", shown[item.Text], item.Text.Quoted(), most[item.Text])
 		}
 	}
 }
@@ -187,8 +187,7 @@ func (p *Page) Rested(j *Judge, ledger *Ledger, why string) {
 		j.exercise(Converges)
 	}
 	if p.Owing(j, ledger) {
-		log := ledger.Log(p.Ticket)
-		j.Break(Converges, "the log ends with %s at seq %d, but the page is stuck on %s: %s",
-			j.Name(log.Now().Status), log.Head(), j.DescribeView(p.View), why)
+		want := model.View{Snapshot: *ledger.Log(p.Ticket).Now(), Has: model.AllFields}
+		j.Break(Converges, "the log gives %s, but the page is stuck on %s: %s", j.DescribeView(want), j.DescribeView(p.View), why)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -23,20 +24,21 @@ var ErrNotRepeatable = errors.New("the target is not deterministic: the same sch
 // writes the trace to the scope's folder. The last loop of the steps repeat for ever.
 // If only the writing fails, the violation is returned with the error.
 func Counterexample(scope *sim.Scope, steps []Step, loop int, property monitor.Property) (*report.Violation, error) {
-	// Another property that breaks first must not keep porcupine from being asked.
-	w, err := sim.NewWorld(scope.Subject, monitor.SetOf(property))
+	w, err := sim.NewWorld(scope.Subject, scope.Properties)
 	if err != nil {
 		return nil, err
 	}
-	play := NewRunner(w).Play(&Trace{Steps: steps, Loop: loop})
+	play := NewRunner(w).Play(&Trace{Breaks: monitor.SetOf(property), Steps: steps, Loop: loop})
 	if err := w.Close(); err != nil {
 		return nil, err
 	}
 	if !play.Broken.Has(property) || len(play.Skipped) > 0 {
 		return nil, errors.Join(ErrNotRepeatable, play.Err)
 	}
-	t := &Trace{Subject: scope.Subject.String(), Breaks: monitor.SetOf(property), Steps: play.Steps[:play.Scripted], Loop: loop}
-	text := t.Format(scope.Subject.Contract, property.String()+": "+play.breaks[property].Message, play.notes)
+	t := &Trace{Subject: scope.Subject.String(), Breaks: play.brokenWith(property), Steps: play.Steps[:play.Scripted], Loop: loop}
+	// Properties that the same steps break together get the same file.
+	title := headline(scope.Subject, t.Breaks)
+	text := t.Format(scope.Subject.Contract, title.String()+": "+play.breaks[title].Message, play.notes)
 	v := play.Violation(property)
 	if scope.Out == "" {
 		v.Line = 0
@@ -44,13 +46,20 @@ func Counterexample(scope *sim.Scope, steps []Step, loop int, property monitor.P
 	}
 	// The hash keeps two counterexamples to one property from overwriting each other.
 	_, name, _ := strings.Cut(t.Subject, " ")
-	name = fmt.Sprintf("%s-%v-%.3x%s", strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"), property, sha256.Sum256([]byte(text)), Extension)
+	name = fmt.Sprintf("%s-%v-%.3x%s", strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"), title, sha256.Sum256([]byte(text)), Extension)
 	path := filepath.Join(scope.Out, strings.TrimPrefix(name, "-"))
 	if err := atomicfile.Write(path, []byte(text)); err != nil {
 		return &v, fmt.Errorf("the trace could not be saved: %w", err)
 	}
 	v.Trace, v.Reproduce = path, replayCommand(scope, path)
 	return &v, nil
+}
+
+// headline is the property to name a trace after: a fault's own, or else the first.
+func headline(subject *sim.Subject, broken monitor.Set) monitor.Property {
+	properties := slices.Collect(broken.Each())
+	own := slices.IndexFunc(properties, func(p monitor.Property) bool { return subject.Fault != nil && subject.Fault.CaughtBy == p.String() })
+	return properties[max(own, 0)]
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)

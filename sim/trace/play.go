@@ -28,11 +28,12 @@ type Playback struct {
 type player struct {
 	*Runner
 	Playback
+	trace *Trace
 }
 
 // Play runs a trace to its end, whatever breaks on the way, then heals and judges.
 func (r *Runner) Play(t *Trace) *Playback {
-	p := &player{Runner: r, Playback: Playback{notes: map[int][]string{}}}
+	p := &player{Runner: r, trace: t, Playback: Playback{notes: map[int][]string{}}}
 	w := r.World
 	r.Reset(boundsOf(t.Steps))
 	var a sim.Action
@@ -63,10 +64,10 @@ func (r *Runner) Play(t *Trace) *Playback {
 
 // judgeHistory asks porcupine, unless a monitor has already said the same thing more plainly.
 func (p *player) judgeHistory() {
-	if p.World.Err == nil && p.Broken&^monitor.SetOf(monitor.Linearizable) == 0 {
+	if p.World.Err == nil && (p.Broken&^monitor.SetOf(monitor.Linearizable) == 0 || p.trace.Breaks.Has(monitor.Linearizable)) {
 		page := p.History.Judge(true)
 		p.noteBreaks()
-		if page != "" {
+		if page != "" && p.breaks[monitor.Linearizable].History == "" {
 			p.breaks[monitor.Linearizable].History = page
 		}
 	}
@@ -150,4 +151,14 @@ func foldLoop(story []report.Step) []report.Step {
 		story[i].Loop = true
 	}
 	return story[:end]
+}
+
+// brokenWith is the set of properties that broke at the same step as this one.
+func (p *Playback) brokenWith(property monitor.Property) (together monitor.Set) {
+	for other := range p.Broken.Each() {
+		if p.breaks[other].Steps == p.breaks[property].Steps {
+			together |= monitor.SetOf(other)
+		}
+	}
+	return together
 }

@@ -65,7 +65,7 @@ func (t *teller) tellPush() {
 	}
 	if did == nil {
 		t.expect("nothing")
-		did = append(did, "moves "+t.link()+" on, and sends nothing")
+		did = append(did, "takes its next step on "+t.link()+", and sends nothing")
 		t.draw(report.ServerLane, report.ServerLane, "", "sends nothing")
 	}
 	t.say("the server %s", joinAnd(did))
@@ -109,7 +109,7 @@ func (t *teller) tellHarm() {
 		remark("", role+" is slow")
 	case sim.Reorder:
 		frame := t.expectFrame(&t.w.Outcome.Frame)
-		t.say("the next frame overtakes %s", frame)
+		t.say("the network holds back %s, and the next frame overtakes it", frame)
 		remark(report.Reordered, frame+" is overtaken")
 	case sim.Duplicate:
 		frame := t.expectFrame(&t.w.Outcome.Frame)
@@ -190,4 +190,3 @@ func (t *teller) tellServer() {
 		t.draw(report.ServerLane, report.LogLane, "", frame)
 	}
 }
-

@@ -17,7 +17,9 @@ type teller struct {
 	env  *model.Env
 	step *Step
 	// who is "the page", or its number where there are several.
-	who     string
+	who string
+	// links names what each of its links is for.
+	links   [model.MaxLinks]string
 	before  model.View
 	clock   int64
 	told    report.Step
@@ -28,6 +30,9 @@ type teller struct {
 func newTeller(w *sim.World, step *Step) *teller {
 	page, _ := focus(w, step)
 	t := &teller{w: w, env: w.Judge.Env, step: step, who: "the page", before: page.Monitor.View, clock: page.Now}
+	for link := range page.Links {
+		t.links[link] = roleOf(&page.Links[link]).noun()
+	}
 	if len(w.Pages) > 1 {
 		t.who = fmt.Sprintf("page %d", step.Actor+1)
 	}
@@ -132,11 +137,15 @@ func (t *teller) expectReply(reply *model.Reply) string {
 	return fmt.Sprint(reply.Code)
 }
 
-func (t *teller) link() string {
-	name := t.step.linkName()
-	if t.step.Role == SnapshotRole {
-		name += " request"
+func (r Role) noun() string {
+	if r == SnapshotRole {
+		return "snapshot request"
 	}
+	return roleNames[r]
+}
+
+func (t *teller) link() string {
+	name := strings.Repeat("older ", t.step.Age) + t.step.Role.noun()
 	if len(t.w.Pages) > 1 {
 		return t.who + "'s " + name
 	}
@@ -150,28 +159,29 @@ func (t *teller) tellReaction(seen *monitor.Page) {
 		did = append(did, "shows "+t.told.View)
 	}
 	output := &t.w.Output
-	aborts := 0
+	var closed []string
 	for i := range output.Effects {
 		switch effect := &output.Effects[i]; effect.Kind {
 		case model.Abort:
-			aborts++
+			closed = append(closed, t.links[effect.Link])
 		case model.Send:
 			request := describeRequest(&effect.Request)
+			t.links[effect.Link] = roleOf(&sim.Connection{Request: effect.Request}).noun()
 			t.expect("%s", request)
 			did = append(did, request)
 			t.draw(report.PageLane, report.NetworkLane, "", request)
 		}
 	}
-	if aborts > 0 {
-		t.expect("aborts %d", aborts)
-		did = append(did, map[bool]string{true: "closes a connection", false: fmt.Sprintf("closes %d connections", aborts)}[aborts == 1])
+	if len(closed) > 0 {
+		t.expect("aborts %d", len(closed))
+		did = append(did, "closes its "+joinAnd(closed))
 	}
 	if output.Thrown != nil {
 		did = append(did, fmt.Sprintf("throws %q", output.Thrown.Error()))
 	}
 	switch {
 	case did == nil:
-	case strings.HasPrefix(t.told.Text, t.who+" "):
+	case strings.HasPrefix(t.told.Text, t.who+" ") || t.step.Kind == sim.Timer:
 		t.say("; it %s", joinAnd(did))
 	default:
 		t.say("; %s %s", t.who, joinAnd(did))
@@ -192,7 +202,7 @@ func describeRequest(r *model.Request) string {
 	case !r.HasCursor:
 		return "opens a stream with no cursor"
 	}
-	return fmt.Sprintf("opens a stream after %d", r.Cursor)
+	return fmt.Sprintf("opens a stream after seq %d", r.Cursor)
 }
 
 func joinAnd(parts []string) string {
