@@ -66,6 +66,10 @@ func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result
 	}
 	result.Transitions = total.Transitions
 	summary.Search(result, scope, budget, &total.Fired, &total.Coverage)
+	// Telling these two apart would take a bit of state that no property needs.
+	result.Situations = slices.DeleteFunc(result.Situations, func(c report.Count) bool {
+		return c.Name == monitor.ExpiredAtStart.String() || c.Name == monitor.ExpiredMidway.String()
+	})
 	// A property whose failure could not be shown has not held.
 	result.Held = slices.DeleteFunc(result.Held, func(c report.Count) bool { return slices.Contains(total.Broken.Names(), c.Name) })
 	for i := range result.NotChecked {

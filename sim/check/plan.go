@@ -5,12 +5,15 @@ import (
 	"fmt"
 
 	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/check/internal/graph"
 )
 
 // The largest bounds that a state has room for.
 const (
 	MaxEvents  = 250
 	MaxTickets = 4
+	// The budgets' counters share the first word of a node.
+	maxBudgetBits = 60
 )
 
 // usualBudget is that of a hazard that is named without a number.
@@ -25,10 +28,19 @@ type preset struct {
 
 // complementary are the searches that run when no bound is given. No one search can afford them all.
 var complementary = []preset{
-	{sim.Review, 2, 1, 1, "all,hide=0,unmount=0"},
-	{sim.Feed, 3, 1, 1, "disconnect,reorder,duplicate,drop,retention,conflict,stray"},
-	{sim.Feed, 11, 1, 1, "disconnect,retention"},
-	{sim.Review, 2, 2, 1, "disconnect,intruder"},
+	// Every hazard at once, on few events.
+	{sim.Review, 2, 1, 1, "all"},
+	{sim.Feed, 3, 1, 1, "all,hide=0,unmount=0"},
+	// Hazards that strike twice, and the first edit.
+	{sim.Review, 2, 1, 1, "disconnect=2,reorder=2,duplicate=2,drop=2,retention=2,crash=2,stall=2,conflict"},
+	{sim.Feed, 5, 1, 1, "disconnect=2,reorder,duplicate,drop,retention"},
+	// Few hazards, on enough events to cross id 9 to 10.
+	{sim.Feed, 11, 1, 1, "disconnect=2,retention,crash,reload"},
+	{sim.Feed, 11, 1, 1, "disconnect,drop"},
+	{sim.Feed, 11, 1, 1, "reorder,duplicate"},
+	// Two writers, and two users.
+	{sim.Feed, 3, 1, 2, "disconnect,reorder,retention,crash"},
+	{sim.Review, 2, 2, 1, "disconnect,crash,resend,stray,intruder"},
 }
 
 // planFor lists the searches that a scope asks for.
@@ -73,6 +85,8 @@ func validate(b *sim.Bounds) error {
 		return fmt.Errorf("check has room for at most %d events, not %d; %s", MaxEvents, b.Events, advice)
 	case b.Tickets > MaxTickets:
 		return fmt.Errorf("check has room for at most %d tickets, not %d; %s", MaxTickets, b.Tickets, advice)
+	case budgetsOf(b).Bits > maxBudgetBits:
+		return fmt.Errorf("check has no room for such large budgets of so many hazards; %s", advice)
 	}
 	return b.Validate()
 }
@@ -82,3 +96,13 @@ func flags(b *sim.Bounds) string {
 	return fmt.Sprintf("--profile %v --events %d --tickets %d --writers %d --hazards %s",
 		b.Profile, b.Events, b.Tickets, b.Writers, b.Budget)
 }
+
+// laneOrder starts with the hazards that leave the least mark on the world, since states that
+// differ only in having spent those are the likeliest to share a node.
+var laneOrder = []sim.Hazard{
+	sim.IntruderHazard, sim.StrayHazard, sim.ResendHazard, sim.UnavailableHazard, sim.CrashHazard, sim.StallHazard,
+	sim.DisconnectHazard, sim.HideHazard, sim.ReloadHazard, sim.DuplicateHazard, sim.ReorderHazard, sim.DropHazard,
+	sim.RetentionHazard, sim.ConflictHazard, sim.UnmountHazard, sim.SplitHazard,
+}
+
+func budgetsOf(b *sim.Bounds) *graph.Budgets { return graph.NewBudgets(b.Budget[:], laneOrder) }

@@ -46,7 +46,7 @@ var errEndless = errors.New("the subject keeps reaching new states without spend
 
 // run adds the search's findings to a result.
 func (s *search) run(ctx context.Context, result *report.Result) {
-	s.started, s.account, s.budgets = time.Now(), newAccount(s.MaxMemory), graph.NewBudgets(s.bounds.Budget[:])
+	s.started, s.account, s.budgets = time.Now(), newAccount(s.MaxMemory), budgetsOf(s.bounds)
 	w, err := sim.NewWorld(s.scope.Subject, s.scope.Properties)
 	if err != nil {
 		result.Reasons = append(result.Reasons, err.Error())

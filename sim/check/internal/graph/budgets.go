@@ -20,14 +20,15 @@ type cost struct {
 	counter, limit, unit uint64
 }
 
-// NewBudgets lays out budgets of the given sizes.
-func NewBudgets(sizes []uint8) *Budgets {
+// NewBudgets lays out budgets of the given sizes. order lists them all, and those that come
+// first get the lanes. It affects only speed.
+func NewBudgets[I ~uint8](sizes []uint8, order []I) *Budgets {
 	b := &Budgets{lanes: 1}
 	b.costs[Free] = cost{able: ^uint64(0), limit: 1}
-	inLanes := fillLanes(sizes, 64)
-	for i, size := range sizes {
+	for _, i := range order {
+		size := sizes[i]
 		c, values := &b.costs[i+1], int(size)+1
-		if inLanes>>i&1 == 0 {
+		if b.lanes*values > 64 {
 			width := bits.Len8(size)
 			*c = cost{able: ^uint64(0), counter: (1<<width - 1) << b.Bits, limit: uint64(size) << b.Bits, unit: 1 << b.Bits}
 			b.Bits += width
@@ -42,22 +43,6 @@ func NewBudgets(sizes []uint8) *Budgets {
 		b.lanes *= values
 	}
 	return b
-}
-
-// fillLanes picks the set of budgets that uses the most lanes, and of equals the earliest.
-func fillLanes(sizes []uint8, room int) (best uint64) {
-	// sets has, for each number of lanes, the first set found that uses just so many.
-	sets, most := map[int]uint64{1: 0}, 1
-	for i, size := range sizes {
-		values := int(size) + 1
-		for lanes := room / values; lanes >= 1; lanes-- {
-			set, reached := sets[lanes]
-			if _, known := sets[lanes*values]; reached && !known {
-				sets[lanes*values], most = set|1<<i, max(most, lanes*values)
-			}
-		}
-	}
-	return sets[most]
 }
 
 // payers is those of a word's states that can pay, given the counters of their node.

@@ -31,6 +31,9 @@ const maxGoals = 8
 func (s *Search[N]) Traps(ctx context.Context) (*Traps[N], error) {
 	traps := &Traps[N]{graph: s.Graph}
 	regions := make([]shard[N], len(s.seen))
+	for i := range regions {
+		regions[i].salt = 0x2545F4914F6CDD1D
+	}
 	for _, w := range s.workers {
 		w.shards, w.keepFresh = regions, false
 	}

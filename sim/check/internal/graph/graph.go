@@ -93,7 +93,8 @@ func (m *Memory) Add(bytes int64) { m.used.Add(bytes) }
 // Used is the balance.
 func (m *Memory) Used() int64 { return m.used.Load() }
 
-func hash[N Node](node N) (h uint64) {
+func hash[N Node](node N, salt uint64) uint64 {
+	h := salt
 	for i := range len(node) {
 		high, low := bits.Mul64(h^node[i], 0x9E3779B97F4A7C15)
 		h = (high ^ low) * 0xD6E8FEB86659FD93

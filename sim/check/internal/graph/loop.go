@@ -22,18 +22,27 @@ func (t *Traps[N]) Loop(start N) (loop []Edge[N]) {
 
 // nearest is a shortest path, within a trap, whose last edge is wanted.
 func (t *Traps[N]) nearest(of map[N]int, from N, wanted func(Edge[N]) bool) []Edge[N] {
-	paths := map[N][]Edge[N]{from: nil}
+	type arrival struct {
+		from N
+		edge Edge[N]
+	}
+	arrivals := map[N]arrival{from: {}}
 	for queue := []N{from}; ; queue = queue[1:] {
-		for _, edge := range t.graph.Edges(queue[0], nil) {
+		at := queue[0]
+		for _, edge := range t.graph.Edges(at, nil) {
 			if edge.Cost != Free || of[edge.To] != of[from] {
 				continue
 			}
-			path := append(slices.Clip(paths[queue[0]]), edge)
 			if wanted(edge) {
+				path := []Edge[N]{edge}
+				for ; at != from; at = arrivals[at].from {
+					path = append(path, arrivals[at].edge)
+				}
+				slices.Reverse(path)
 				return path
 			}
-			if _, known := paths[edge.To]; !known {
-				paths[edge.To], queue = path, append(queue, edge.To)
+			if _, known := arrivals[edge.To]; !known {
+				arrivals[edge.To], queue = arrival{at, edge}, append(queue, edge.To)
 			}
 		}
 	}

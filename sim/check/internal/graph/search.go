@@ -150,7 +150,7 @@ func (w *worker[N]) merge(l *list[N]) {
 	clear(places)
 	for block := range l.blocks {
 		for _, e := range l.run(block) {
-			i := home(e.node, size)
+			i := home(e.node, 0, size)
 			for places[i] != 0 && l.blocks.at(uint64(places[i]-1)).node != e.node {
 				if i++; i == size {
 					i = 0

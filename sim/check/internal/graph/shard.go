@@ -61,7 +61,7 @@ func (w *writer[N]) flush(shard int) *batch[N] {
 	var homes [batchSize]uint64
 	size, slots, fetched := s.size(), s.blocks, uint64(0)
 	for i := range entries {
-		homes[i] = home(entries[i].node, size)
+		homes[i] = home(entries[i].node, s.salt, size)
 		fetched += slots.at(homes[i]).bits
 	}
 	// Whether a state is new cannot be predicted, so this pass does not branch on it.

@@ -6,13 +6,15 @@ import "math/bits"
 type table[N Node] struct {
 	blocks blocks[N]
 	count  uint64
+	// salt must differ from that of a table whose slots are added in their order, or they pile up.
+	salt uint64
 }
 
 func (t *table[N]) size() uint64 { return uint64(len(t.blocks)) * blockSize }
 
 // home is where the search for a node starts. It rises with the hash, so growing writes in order.
-func home[N Node](node N, size uint64) uint64 {
-	i, _ := bits.Mul64(hash(node), size)
+func home[N Node](node N, salt, size uint64) uint64 {
+	i, _ := bits.Mul64(hash(node, salt), size)
 	return i
 }
 
@@ -29,7 +31,7 @@ func (t *table[N]) probe(node N, i uint64) *entry[N] {
 }
 
 // find is probe for a table that has had room reserved.
-func (t *table[N]) find(node N) *entry[N] { return t.probe(node, home(node, t.size())) }
+func (t *table[N]) find(node N) *entry[N] { return t.probe(node, home(node, t.salt, t.size())) }
 
 // reserve makes room for more nodes.
 func (t *table[N]) reserve(p *pool[N], more int) {
@@ -47,7 +49,7 @@ func (t *table[N]) reserve(p *pool[N], more int) {
 	for _, b := range old {
 		for i := range b {
 			if e := &b[i]; e.bits != 0 {
-				*t.probe(e.node, home(e.node, size)) = *e
+				*t.probe(e.node, home(e.node, t.salt, size)) = *e
 			}
 		}
 	}
