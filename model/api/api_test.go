@@ -139,7 +139,7 @@ func TestWhatOneSideWritesTheOtherReads(t *testing.T) {
 		}
 		got, err := a.DecodeSnapshot(a.SnapshotJSON(&env.Lists, &state))
 		equal(t, err, nil)
-		equal(t, got, State{Ticket: "t1", Seq: 3, Status: state.Status, Items: []model.Item{{ID: 1, Text: model.NewText("b")}}})
+		equal(t, got, State{Seq: 3, Status: state.Status, Items: []model.Item{{ID: 1, Text: model.NewText("b")}}})
 	}
 }
 

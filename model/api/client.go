@@ -99,9 +99,8 @@ func (a *API) DecodeTicket(body []byte) (string, error) {
 	return name, err
 }
 
-// State is a real server's snapshot. Ticket and the ids of Items are zero if the service has no such field.
+// State is a real server's snapshot. The ids of Items are zero if the service has no such field.
 type State struct {
-	Ticket string
 	Seq    model.Seq
 	Status model.Status
 	Items  []model.Item
@@ -116,7 +115,6 @@ func (a *API) DecodeSnapshot(body []byte) (State, error) {
 	seq, seqErr := f.seq.number(body)
 	status, statusErr := f.status.text(body)
 	state := State{Seq: seq, Status: a.contract.Status(status)}
-	state.Ticket, _ = f.ticket.name(body)
 	list, present := f.items.get(body)
 	if present && !list.IsArray() {
 		return state, fmt.Errorf("the field %q is not a list", f.items)

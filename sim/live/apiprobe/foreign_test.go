@@ -32,7 +32,7 @@ statuses: {queued: [running], running: [ok, failed]}
 `
 
 // queue is a correct service in another style, which shares no code with the model: opaque names,
-// CRLF, a greeting, 403 for strangers, and replies to appends that say nothing. Its quirk plants one thing.
+// CRLF, a greeting, 403 or a sign-in page for strangers, and replies to appends that say nothing. Its quirk plants one thing.
 type queue struct {
 	quirk string
 	mu    sync.Mutex
@@ -51,6 +51,7 @@ func newQueue(quirk string) http.Handler {
 	mux.HandleFunc("POST /base/jobs", q.submit)
 	mux.HandleFunc("PUT /base/jobs/{id}/log", q.owned(q.append))
 	mux.HandleFunc("GET /base/jobs/{id}/log", q.owned(q.stream))
+	mux.HandleFunc("GET /login", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") })
 	return mux
 }
 
@@ -72,11 +73,14 @@ func (q *queue) owned(next func(http.ResponseWriter, *http.Request, *job)) http.
 		q.mu.Lock()
 		j := q.jobs[r.PathValue("id")]
 		q.mu.Unlock()
-		if who := r.Header.Get("Authorization"); j == nil || j.owner != who && (who != "" || q.quirk != "lets nobody in") {
+		switch who := r.Header.Get("Authorization"); {
+		case who == "" && q.quirk != "needs no credentials":
+			http.Redirect(w, r, "/login", http.StatusSeeOther)
+		case j == nil || who != "" && who != j.owner:
 			w.WriteHeader(http.StatusForbidden)
-			return
+		default:
+			next(w, r, j)
 		}
-		next(w, r, j)
 	}
 }
 
@@ -86,7 +90,8 @@ func (q *queue) append(w http.ResponseWriter, r *http.Request, j *job) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
-	case j.over() && q.quirk != "goes on after the verdict", change.State != "" && (change.State == "running") != (j.state == "queued"):
+	case j.over() && q.quirk != "goes on after the verdict", change.State == "queued" && q.quirk != "goes back",
+		change.State != "" && (change.State == "running") != (j.state == "queued"):
 		w.WriteHeader(http.StatusConflict)
 		return
 	case change.State != "":
@@ -153,10 +158,11 @@ func TestAServiceInAnotherStylePasses(t *testing.T) {
 func TestItsBugsAreCaught(t *testing.T) {
 	t.Parallel()
 	for quirk, property := range map[string]string{
-		"lets nobody in":            "owner-only",
+		"needs no credentials":      "owner-only",
 		"goes on after the verdict": "terminal-final",
 		"loses a write":             "resume-exact",
 		"echoes the token":          "linearizable",
+		"goes back":                 "linearizable",
 		"expires at nine":           "explicit-expiry",
 		"stops after five":          "resume-exact",
 		"buffers":                   "resume-exact",

@@ -54,5 +54,22 @@ func (j *judgement) judgeHistory(t *ticket, entries map[model.Seq]*entry, whole 
 		message, page := checker.Explain(ops)
 		j.Break(monitor.Linearizable, "%s", message)
 		j.blame(t, evidence{page: page})
+	case history.Linearizable:
+		j.judgeItemIDs(t, whole)
+	}
+}
+
+// judgeItemIDs covers what the history leaves out: a later edit finds its item by the id in the snapshot.
+func (j *judgement) judgeItemIDs(t *ticket, whole model.Seq) {
+	for _, got := range t.snapshots {
+		if got.Seq > whole || !j.API.HasEdits() {
+			continue
+		}
+		for i, want := range j.Lists.Expand(nil, j.ledger.Log(t.id).Entries[got.Seq].State.Items) {
+			if got.Items[i].ID != want.ID {
+				j.Break(monitor.Linearizable, "a snapshot does not give item %s the id %d, the seq that appended it, so an edit would miss it", want.Text.Quoted(), want.ID)
+				j.blame(t, evidence{exchange: &got.exchange})
+			}
+		}
 	}
 }

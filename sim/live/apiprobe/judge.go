@@ -22,6 +22,7 @@ type judgement struct {
 	blamed     monitor.Set
 	// resumed counts the events that came on streams with a cursor above 0, and earlyEnds the clean ends that were resumed.
 	resumed, earlyEnds int
+	failedAppends      int
 	// sawRetention says that a cursor within a log was told that it had expired.
 	sawRetention bool
 }
@@ -30,7 +31,7 @@ func (s *session) judge() *report.Result {
 	j := &judgement{session: s, Judge: monitor.Judge{Env: model.NewEnv(s.API.Contract()), On: serverSide}}
 	for _, st := range s.submits {
 		j.ledger.Submitted(&j.Judge, st.user.id, st.asked.Key, st.ticket.id)
-		j.blame(nil, st.evidence())
+		j.blame(nil, evidence{exchange: &st.exchange})
 	}
 	for _, t := range s.tickets {
 		j.judgeIntrusions(t)
@@ -41,9 +42,14 @@ func (s *session) judge() *report.Result {
 		}
 		entries := j.pieceTogether(t)
 		whole := j.store(t, entries)
-		for _, st := range t.streams {
-			j.judgeStream(t, st)
-			j.blame(t, st.evidence())
+		// Replays come first, because curl can repeat what they show.
+		for _, live := range []bool{false, true} {
+			for _, st := range t.streams {
+				if st.live() == live {
+					j.judgeStream(t, st)
+					j.blame(t, st.evidence(len(st.frames), st.end))
+				}
+			}
 		}
 		j.judgeHistory(t, entries, whole)
 	}
@@ -71,14 +77,19 @@ func (j *judgement) hideSecrets(t *ticket) {
 
 // fitsMapping keeps a mistake in the mapping from being reported as a fault of the service.
 func (j *judgement) fitsMapping(t *ticket) bool {
-	kinds := map[model.Text]model.EventKind{}
+	kinds, own, stranger := map[model.Text]model.EventKind{}, false, ""
 	for _, st := range t.streams {
 		if st.end == misfit {
 			return false
 		}
 		for _, f := range st.frames {
 			kinds[f.Event.Text] = max(kinds[f.Event.Text], f.Event.Kind)
+			own, stranger = own || f.Event.Ticket == t.id, cmp.Or(stranger, f.Ticket)
 		}
+	}
+	if !own && stranger != "" && !slices.ContainsFunc(j.tickets, func(other *ticket) bool { return other.name == stranger }) {
+		j.doubt("no event of ticket %s has that name in it, and one has %.60q; check fields.ticket in the mapping", j.nameOf(t), j.redact(stranger))
+		return false
 	}
 	for _, a := range t.appends {
 		if a.event.Kind == model.EditEvent && kinds[a.event.Text] == model.ItemEvent {
@@ -128,21 +139,26 @@ func (j *judgement) judgeStream(t *ticket, st *stream) {
 	var m monitor.Stream
 	log.Expired = 0
 	m.Opened(&j.Judge, &j.ledger, t.id, cursor, code)
-	for _, f := range st.frames {
-		if f.Event.Ticket != t.id {
-			j.Break(monitor.OwnerOnly, "the stream sent an event of ticket %.60q", j.redact(f.Ticket))
-			continue
-		}
-		if f.WrongID {
-			j.Break(monitor.ResumeExact, "the frame of seq %d does not have that seq as its id, so a client resumes from the wrong place", f.Event.Seq)
-		}
-		j.judgeEarlyPush(t, &f.Event)
-		m.Wrote(&j.Judge, &j.ledger, &model.Frame{Kind: model.EventFrame, Event: f.Event})
-		if cursor > 0 {
-			j.resumed++
-		}
+	for i := range st.frames {
+		j.judgeFrame(t, &st.frames[i], &m)
+		j.blame(t, st.evidence(i+1, reading))
+	}
+	if cursor > 0 {
+		j.resumed += len(st.frames)
 	}
 	j.judgeEnd(t, st, &m)
+}
+
+func (j *judgement) judgeFrame(t *ticket, f *frame, m *monitor.Stream) {
+	if f.Event.Ticket != t.id {
+		j.Break(monitor.OwnerOnly, "the stream sent an event of ticket %.60q", j.redact(f.Ticket))
+		return
+	}
+	if f.WrongID {
+		j.Break(monitor.ResumeExact, "the frame of seq %d does not have that seq as its id, so a client resumes from the wrong place", f.Event.Seq)
+	}
+	j.judgeEarlyPush(t, &f.Event)
+	m.Wrote(&j.Judge, &j.ledger, &model.Frame{Kind: model.EventFrame, Event: f.Event})
 }
 
 func (j *judgement) judgeEnd(t *ticket, st *stream, m *monitor.Stream) {
@@ -187,6 +203,9 @@ func (j *judgement) checkAppendsWereTaken() {
 	taken, failed := map[model.EventKind]bool{}, map[model.EventKind]*appended{}
 	for _, t := range j.tickets {
 		for _, a := range t.appends {
+			if a.transient() {
+				j.failedAppends++
+			}
 			switch {
 			case a.succeeded():
 				taken[a.event.Kind] = true

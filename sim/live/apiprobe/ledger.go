@@ -82,7 +82,7 @@ func (j *judgement) store(t *ticket, entries map[model.Seq]*entry) (whole model.
 		fillTo(seq - 1)
 		if e.writers == nil {
 			j.ledger.Stored(&j.Judge, &e.event)
-			j.blame(t, e.source.evidence())
+			j.blame(t, e.source.evidence(len(e.source.frames), reading))
 		}
 		for i, a := range e.writers {
 			j.ledger.Stored(&j.Judge, &a.event)

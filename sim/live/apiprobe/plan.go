@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -66,74 +67,6 @@ func (s *session) repeatSubmits(ctx context.Context) {
 	}
 }
 
-// audience is the streams that follow one ticket while it moves.
-type audience struct {
-	*session
-	ticket *ticket
-	random *rand.Rand
-	live   context.Context
-	leave  context.CancelFunc
-	group  sync.WaitGroup
-}
-
-func (s *session) newAudience(ctx context.Context, name string) *audience {
-	a := &audience{session: s, random: draw.New(s.Seed, name)}
-	a.live, a.leave = context.WithCancel(ctx)
-	return a
-}
-
-func (a *audience) carrier() api.Carrier {
-	return a.API.Carriers()[a.random.IntN(len(a.API.Carriers()))]
-}
-
-func (a *audience) join(cursor model.Seq, cuts ...int64) (st *stream, gone <-chan struct{}) {
-	st = a.newStream(a.owner, a.ticket, cursor, a.carrier())
-	return st, a.run(st, cuts)
-}
-
-func (a *audience) run(st *stream, cuts []int64) <-chan struct{} {
-	carrier, gone := a.carrier(), make(chan struct{})
-	a.group.Go(func() {
-		defer close(gone)
-		a.follow(a.live, st, carrier, cuts)
-	})
-	return gone
-}
-
-// await polls until done, or for about limit. The service's pace, not the probe's, is what is awaited.
-func (a *audience) await(limit time.Duration, done func() bool) {
-	for deadline := a.now() + limit; !done() && a.now() < deadline && sleep(a.live, time.Millisecond); { //nolint:revive // the condition does the work
-	}
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
-// headWait bounds the wait for a stream's head, which some servers send only with the first event.
-const headWait = 100 * time.Millisecond
-
-func (a *audience) awaitHead(st *stream) {
-	select {
-	case <-st.started:
-	case <-time.After(headWait):
-	}
-}
-
-// finish waits for every stream to bring the verdict, if there is one.
-func (a *audience) finish() {
-	if !a.ticket.known().decided {
-		a.leave()
-	}
-	a.group.Wait()
-	a.leave()
-}
-
 // feed gives one ticket a long log in front of many streams, and then replays it.
 func (s *session) feed(ctx context.Context, t *ticket) {
 	a := s.newAudience(ctx, "feed")
@@ -177,6 +110,10 @@ func (s *session) publish(ctx context.Context, a *audience) {
 		}
 		s.append(ctx, t, e)
 		s.snapshot(ctx, t)
+	}
+	if status := t.known().status; status != model.Initial && s.API.Contract().Moves(status)&(1<<model.Initial) == 0 {
+		// The table forbids this.
+		s.append(ctx, t, model.Event{Kind: model.StatusEvent, Status: model.Initial})
 	}
 	together(racers+1, func(writer int) {
 		random := draw.New(s.Seed, fmt.Sprint("writer ", writer))
@@ -309,6 +246,10 @@ func (s *session) peek(ctx context.Context, x *exchange) {
 	defer cancel()
 	if response := s.open(ctx, x); response != nil {
 		response.Body.Close()
+		// A redirect to a sign-in page is a refusal, though the page itself is a 200.
+		if redirect := response.Request.Response; redirect != nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+			x.status = redirect.StatusCode
+		}
 	}
 }
 

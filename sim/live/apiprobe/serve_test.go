@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -172,6 +173,44 @@ func TestEveryServerFaultIsCaught(t *testing.T) {
 				}
 			}
 			t.Errorf("%s was never broken", f.CaughtBy)
+		})
+	}
+}
+
+// rewriter changes what a handler writes, a write at a time.
+type rewriter struct {
+	http.ResponseWriter
+	from *regexp.Regexp
+	to   string
+}
+
+func (w rewriter) Write(text []byte) (int, error) {
+	return w.ResponseWriter.Write(w.from.ReplaceAll(text, []byte(w.to)))
+}
+
+func (w rewriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func TestWrongSpellingsAreCaught(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ from, to, want string }{
+		{`id: \d+\n`, "", "does not have that seq as its id"},
+		{`\{"id":\d+`, `{"id":0`, "so an edit would miss it"},
+		{`"items":.*`, `"items":[]}`, "no order of events has room for this: snapshot"},
+		{`(id: 3\n[^{]*)\{"ticket":"t1"(.*\n\n)`, `$0$1{"ticket":"theirs"$2`, "sent an event of ticket"},
+		{`(id: \d+\n[^{]*)\{"ticket":"t\d+"`, `$1{"ticket":"event-id"`, "check fields.ticket"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			t.Parallel()
+			server, from := reference(t, serve.Options{}), regexp.MustCompile(c.from)
+			options := Options{Seed: "1", URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				server.ServeHTTP(rewriter{w, from, c.to}, r)
+			}))}
+			if strings.HasPrefix(c.want, "check") {
+				options.patience = 500 * time.Millisecond
+			}
+			if result := run(t, options); result.Verdict == report.Pass || !strings.Contains(show(result), c.want) {
+				t.Error(show(result))
+			}
 		})
 	}
 }

@@ -87,6 +87,9 @@ func (s *session) newStream(u *user, t *ticket, cursor model.Seq, carrier api.Ca
 	}
 }
 
+// live reports whether the stream followed its ticket as it moved.
+func (st *stream) live() bool { return st.goal == never && !st.timesSilence }
+
 // arrival is what the connection brought: first the head, with no items, and then each read.
 type arrival []sse.Item
 
@@ -179,6 +182,10 @@ func (s *session) consume(ctx context.Context, st *stream, arrivals <-chan arriv
 			if answered, waited.silent = true, 0; len(st.frames) > before {
 				waited.owing, waited.eventless = 0, 0
 			}
+			// Nothing but heartbeats can have kept a stretch this long from being a silence.
+			if st.timesSilence && waited.eventless > client.LongestSilence(s.Heartbeat) {
+				return beating
+			}
 			if st.ticket != nil {
 				start()
 			}
@@ -248,7 +255,7 @@ func (s *session) wait(ctx context.Context, st *stream, waited *waits, answered 
 		waited.satisfied += tick
 	}
 	waited.silent, waited.eventless = waited.silent+tick, waited.eventless+tick
-	switch limit := client.LongestSilence(s.Heartbeat); {
+	switch {
 	case waited.satisfied >= linger:
 		return enough
 	case waited.owing >= s.patience+linger:
@@ -257,10 +264,8 @@ func (s *session) wait(ctx context.Context, st *stream, waited *waits, answered 
 	case waited.owing >= s.patience && waited.owing < s.patience+tick:
 		// If the whole service has paused, this returns only once it is back.
 		s.snapshot(ctx, st.ticket)
-	case st.timesSilence && waited.silent > limit:
+	case st.timesSilence && waited.silent > client.LongestSilence(s.Heartbeat):
 		return silent
-	case st.timesSilence && waited.eventless > limit+s.Heartbeat:
-		return beating
 	}
 	return reading
 }

@@ -161,11 +161,12 @@ func (x *exchange) replied(reply *model.Reply, whole bool) {
 		delete(x.submitting, r.User)
 		r.Ticket = reply.Snapshot.Ticket
 	}
-	x.journal.printf("server", r.Ticket, "answers %d", reply.Code)
 	x.conduct.replied(x.visit, reply)
 	if whole {
+		x.journal.printf("server", r.Ticket, "answers %d", reply.Code)
 		return
 	}
+	x.journal.printf("server", r.Ticket, "opens the stream")
 	x.follow(r.Ticket)
 	x.watchForLeak()
 	if x.fate.draw(sim.SplitHazard) != harmless {
