@@ -19,9 +19,10 @@ const largestRead = 16 << 10
 func (p *Part) Reads(spelling model.Spelling) [][]byte {
 	body := p.spell(spelling)
 	size := max(len(body), 1)
-	if spelling == model.Bytewise || spelling == model.CRLFBytewise {
+	switch spelling {
+	case model.Bytewise, model.CRLFBytewise:
 		size = 1
-	} else if spelling == model.Huge {
+	case model.Huge:
 		size = largestRead
 	}
 	return slices.Collect(slices.Chunk(body, size))
