@@ -10,12 +10,16 @@ const (
 	stuckTicks, stuckTime = 64, 5 * 60_000
 	// After spinSteps deliveries with no progress, more for a long log, the clock moves anyway.
 	spinSteps, stuckSpins = 200, 8
+	hastyTicks            = 16
 )
 
 // Healer ends a run: with no more hazards, it has every ticket decided and lets each page do all
 // that it will, deliveries before timers. Then it judges converges. It always comes to an end,
 // since it goes on only while a page gets further in a log that has stopped growing.
 type Healer struct {
+	// Hasty gives up early, so its verdict is only a guess.
+	Hasty bool
+
 	world *World
 	page  int
 	moves Moves
@@ -32,13 +36,13 @@ type Healer struct {
 
 // Start begins healing w.
 func (h *Healer) Start(w *World) {
-	*h = Healer{world: w, progress: -1}
+	*h = Healer{Hasty: h.Hasty, world: w, progress: -1}
 	w.SetBudget(Budget{})
 }
 
 // Next chooses the next action, for the caller to apply. It returns false once every page is judged.
 func (h *Healer) Next(a *Action) bool {
-	for w := h.world; h.page < len(w.Pages); *h = (Healer{world: w, page: h.page + 1, progress: -1}) {
+	for w := h.world; h.page < len(w.Pages); *h = (Healer{Hasty: h.Hasty, world: w, page: h.page + 1, progress: -1}) {
 		page := &w.Pages[h.page]
 		why := h.choose(page, a)
 		if why == "" {
@@ -64,7 +68,7 @@ func (h *Healer) choose(page *Page, a *Action) (why string) {
 	}
 	w.Enabled(h.page, &h.moves)
 	if h.steps++; h.steps > spinSteps+4*int(log.Head()) {
-		if h.steps, h.spins = 0, h.spins+1; h.spins > stuckSpins {
+		if h.steps, h.spins = 0, h.spins+1; h.spins > stuckSpins || h.Hasty && h.spins > 1 {
 			return "it keeps making requests, and none gets it any further"
 		}
 		if h.write(page, a) || h.pick(ClockKinds&^(1<<Heartbeat), a) {
@@ -97,6 +101,8 @@ func (h *Healer) choose(page *Page, a *Action) (why string) {
 func (h *Healer) outOfTime(page *Page) bool {
 	w, waited := h.world, page.Now-h.progressAt
 	switch owing := page.Monitor.Owing(&w.Judge, &w.Ledger); {
+	case h.Hasty && h.ticks >= hastyTicks:
+		return true
 	case w.Subject.Page && owing:
 		return h.ticks >= stuckTicks && waited >= stuckTime
 	case w.Subject.Page:

@@ -65,6 +65,8 @@ type pool struct {
 	next, merged, end uint64
 	waiting           map[uint64]*tally
 	total             tally
+	// cleanSteps counts the steps of the batches before the first that failed.
+	cleanSteps uint64
 }
 
 func (e *exploration) search(ctx context.Context) *tally {
@@ -121,7 +123,12 @@ func (p *pool) finish(batch uint64, t *tally) {
 	for p.merged < p.end && p.waiting[p.merged] != nil {
 		p.total.add(p.waiting[p.merged])
 		delete(p.waiting, p.merged)
-		if p.merged++; p.total.broken != 0 {
+		switch p.merged++; {
+		case p.total.broken == 0:
+			p.cleanSteps = p.total.steps
+		case p.scope.Subject.Page && p.total.steps-p.cleanSteps > pageStepsAfterFailure:
+			p.end = p.merged
+		default:
 			p.end = min(p.end, p.merged+batchesAfterFailure)
 		}
 	}
@@ -131,7 +138,8 @@ func (p *pool) finish(batch uint64, t *tally) {
 }
 
 // batchesAfterFailure go on looking, for other properties and for a shorter way to break each.
-const batchesAfterFailure = 48
+// A page that is stuck takes minutes of virtual time in every run, so its steps are limited too.
+const batchesAfterFailure, pageStepsAfterFailure = 48, 8000
 
 // repeatEvery is how often a run of a user's client is made twice, to see that it is deterministic.
 const repeatEvery = 64

@@ -11,6 +11,20 @@ import (
 // Shrink cuts steps that break a property down until no single step can be removed.
 // It reports false if they do not break it.
 func (r *Runner) Shrink(steps []Step, p monitor.Property) ([]Step, bool) {
+	if p == monitor.Converges && r.World.Subject.Page {
+		// Waiting a page out is slow, so only the result gets the whole wait.
+		r.healer.Hasty = true
+		short, broke := r.shrink(steps, p)
+		if r.healer.Hasty = false; broke {
+			if _, broke = r.try(short, p); broke {
+				return short, true
+			}
+		}
+	}
+	return r.shrink(steps, p)
+}
+
+func (r *Runner) shrink(steps []Step, p monitor.Property) ([]Step, bool) {
 	taken, broke := r.try(steps, p)
 	if !broke {
 		return nil, false

@@ -48,5 +48,6 @@ function renderer(tab: Tab): (view: unknown) => void {
 function partsOf(view: unknown): unknown {
   if (typeof view !== "object" || view === null || Array.isArray(view)) return view;
   const { ticket, status, items, cursor, syncing, conflict } = view as Record<string, unknown>;
-  return { ticket, status, items, cursor, syncing, conflict };
+  // JSON would turn NaN into null, which stands for a part that the view does not have.
+  return { ticket, status, items, cursor: typeof cursor === "number" && !isFinite(cursor) ? String(cursor) : cursor, syncing, conflict };
 }

@@ -1,0 +1,99 @@
+package page_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/setup"
+)
+
+func pageOf(t *testing.T, source string) setup.Options {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "page.js"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return setup.Options{Dir: dir, Page: "page.js"}
+}
+
+func requireMatch(t *testing.T, texts []string, pattern string) {
+	t.Helper()
+	if text := strings.Join(texts, "\n"); !regexp.MustCompile(pattern).MatchString(text) {
+		t.Errorf("%q does not match %q", text, pattern)
+	}
+}
+
+func TestAPageThatCannotBeJudgedIsInconclusiveAndSaysWhy(t *testing.T) {
+	t.Parallel()
+	mount := func(body string) string { return "export default function ({ render }) {\n" + body + "\n}" }
+	const process = `Function("return process")()`
+	for name, c := range map[string]struct{ source, says string }{
+		"no export":         {"export function mount() {}", "export default function mount"},
+		"throws on load":    {"\n\nnull.x;" + mount(""), `threw as it was loaded: TypeError.*\(page.js:3\)`},
+		"throws at mount":   {mount("document.querySelector('p')"), `did not start: uncaught TypeError.*querySelector.*\(page.js:2\)`},
+		"does nothing":      {mount(""), "never showed a ticket"},
+		"has no token":      {mount(`fetch("/reviews", { method: "POST", credentials: "omit" })`), "a submit carries no valid credentials"},
+		"throws later":      {mount(`setTimeout(() => { throw new Error("late"); }, 500)`), `(?s)never showed.*uncaught Error: late \(page.js:2\)`},
+		"unknown route":     {mount(`fetch("/api/jobs").catch(() => {})`), "no route for GET /api/jobs; the routes are POST /reviews, "},
+		"moves its ticket":  {mount(`fetch("/reviews/t1/events", { method: "POST" })`), "moves a ticket"},
+		"the real global":   {mount(`Function("return this")().fetch("/elsewhere")`), "no route for GET /elsewhere"},
+		"XMLHttpRequest":    {mount("try { new XMLHttpRequest(); } catch {}"), `uses XMLHttpRequest, which is not simulated.*\(page.js:2\)`},
+		"WebSocket":         {mount(`new WebSocket("/socket")`), "uses WebSocket"},
+		"decompression":     {mount(`new DecompressionStream("gzip")`), "uses DecompressionStream"},
+		"bad view":          {mount(`render({ status: "PENDING", cursor: "1" })`), `bad view: its cursor is "1", not a whole number`},
+		"a set as items":    {mount(`render({ status: "PENDING", items: new Set() })`), "not a list of strings"},
+		"NaN as cursor":     {mount(`render({ status: "PENDING", cursor: NaN })`), `its cursor is "NaN", not a whole number`},
+		"cyclic view":       {mount(`const items = []; items.push(items); render({ items })`), "not plain data"},
+		"endless timers":    {mount("for (;;) setTimeout(() => {})"), `over 10000 timers waiting \(page.js:2\)`},
+		"endless requests":  {mount(`for (let i = 0; i < 2000; i++) fetch("/reviews/t1")`), "over 1000 requests waiting"},
+		"endless renders":   {mount(`for (let cursor = 0; ; cursor++) render({ cursor })`), "requests, renders and errors in one step"},
+		"exits":             {mount(process + ".exit(7)"), "exit status 7"},
+		"writes to stdout":  {mount(process + `.stdout.write("hello\n")`), `printed "hello" to stdout`},
+		"sleeps for ever":   {mount("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)"), "the page hung"},
+		"differs each time": {mount(`Object.runs = (Object.runs ?? 0) + 1; setTimeout(() => {}, 1000 * Object.runs)`), "not deterministic"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			result := run(t, pageOf(t, c.source), explore.Options{Runs: 4})
+			if result.Verdict != report.Inconclusive {
+				t.Errorf("%v: %+v", result.Verdict, result.Violations)
+			}
+			requireMatch(t, append(result.Reasons, result.Notes...), c.says)
+		})
+	}
+}
+
+func TestAPageThatNeverRendersDoesNotConverge(t *testing.T) {
+	t.Parallel()
+	requireViolation(t, run(t, atMount(t, "render = () => {};"), explore.Options{Runs: 8}), "converges")
+}
+
+func TestAnUncaughtErrorIsNotedAndThePageGoesOn(t *testing.T) {
+	t.Parallel()
+	const handler = "apply(parse(data));"
+	options := edit(t, eventSourceExample, handler, "JSON.parse(data); "+handler)
+	options.Hazards = "stray"
+	result := run(t, options, explore.Options{Runs: 200})
+	if result.Verdict != report.Pass {
+		t.Errorf("%v: %v %+v", result.Verdict, result.Reasons, result.Violations)
+	}
+	requireMatch(t, result.Notes, `uncaught SyntaxError: .* \(page.js:\d\d\)`)
+
+	v := requireViolation(t, run(t, edit(t, eventSourceExample, handler, "data.x.y;", "await listen();", "return listen();"), explore.Options{Runs: 8}), "converges")
+	var story []string
+	for _, step := range v.Story {
+		story = append(story, step.Text)
+	}
+	requireMatch(t, story, `uncaught TypeError: .* \(page.js:\d\d\)`)
+}
+
+// The page tests its surroundings, and only then follows its ticket. What it throws fails the test.
+func TestThePageIsInABrowser(t *testing.T) {
+	t.Parallel()
+	requirePass(t, run(t, setup.Options{Page: "testdata/surroundings.js", Hazards: "none"}, explore.Options{Runs: 8}))
+}
