@@ -45,6 +45,7 @@ each other. With any of them it runs just those bounds. A hazard without a numbe
 	flags.Var(byteSize(&options.MaxMemory), "max-memory", "stop, inconclusive, at this `SIZE`, such as 4GiB (default: half of what the machine or container allows)")
 	flags.Var(positive(&options.Workers), "workers", "use `N` workers (default: one a core)")
 	world.addSearch(cmd)
+	flags.Lookup("writers").Usage = "`N` writers: 1 (the default), or 2 that race"
 	output.add(cmd)
 	return cmd
 }

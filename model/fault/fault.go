@@ -15,6 +15,8 @@ type Fault struct {
 	Profile string
 	Events  int
 	Hazards string
+	// Writers is 2 if it takes a second writer.
+	Writers int
 
 	reducer func(*model.ReferenceReducer) model.Reducer
 	client  func(*model.Env, *model.Host) model.Hosted

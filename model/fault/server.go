@@ -32,7 +32,7 @@ var serverFaults = []*Fault{
 	},
 	{
 		Name: "server/push-before-persist", Wrong: "pushes an event before it is stored",
-		CaughtBy: "persist-before-push", Profile: "review", Events: 2, Hazards: "crash=1",
+		CaughtBy: "persist-before-push", Profile: "review", Events: 2, Hazards: "crash=1", Writers: 2,
 		server: func(s *server) model.Server { return earlyPusher{s} },
 	},
 	{
@@ -47,7 +47,7 @@ var serverFaults = []*Fault{
 	},
 	{
 		Name: "server/seq-race", Wrong: "lets two writers take the same seq",
-		CaughtBy: "unique-seq", Profile: "feed", Events: 4, Hazards: "none",
+		CaughtBy: "unique-seq", Profile: "feed", Events: 4, Hazards: "none", Writers: 2,
 		server: func(s *server) model.Server { return seqRacer{s} },
 	},
 	{

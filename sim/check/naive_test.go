@@ -193,11 +193,7 @@ func TestFaultsAgreeWithNaiveSearch(t *testing.T) {
 	for _, f := range fault.All {
 		t.Run(f.Name, func(t *testing.T) {
 			t.Parallel()
-			options := setup.Options{Fault: f.Name, Events: min(f.Events, 3), Tickets: 1, Writers: 1, Hazards: f.Hazards}
-			if f.CaughtBy == "unique-seq" || f.CaughtBy == "persist-before-push" {
-				options.Writers = 2
-			}
-			requireSameAsNaive(t, options)
+			requireSameAsNaive(t, setup.Options{Fault: f.Name, Events: min(f.Events, 3), Tickets: 1, Writers: max(f.Writers, 1), Hazards: f.Hazards})
 		})
 	}
 }

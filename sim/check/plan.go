@@ -69,12 +69,12 @@ func presetsFor(scope *sim.Scope, profile sim.Profile) (presets []preset) {
 	}
 	usual := preset{events: presets[0].events, hazards: "all"}
 	if f := scope.Subject.Fault; f != nil {
-		usual = preset{events: f.Events, hazards: f.Hazards}
+		usual = preset{events: f.Events, writers: f.Writers, hazards: f.Hazards}
 	} else if scope.Events == 0 && scope.Tickets == 0 && scope.Writers == 0 && scope.Hazards == "" {
 		return presets
 	}
 	return []preset{{
-		profile, cmp.Or(scope.Events, usual.events), cmp.Or(scope.Tickets, 1), cmp.Or(scope.Writers, 2), cmp.Or(scope.Hazards, usual.hazards),
+		profile, cmp.Or(scope.Events, usual.events), cmp.Or(scope.Tickets, 1), cmp.Or(scope.Writers, usual.writers, 1), cmp.Or(scope.Hazards, usual.hazards),
 	}}
 }
 
