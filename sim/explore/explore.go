@@ -121,6 +121,10 @@ func newExploration(scope *sim.Scope, options Options) (*exploration, error) {
 	}
 	if scope.Subject.Page {
 		runs, batch = pageRuns, pageBatch
+		if !slices.Contains(scope.Profiles, sim.Feed) {
+			// These runs are a third as long, and seldom have two frames in flight.
+			runs *= 2
+		}
 	}
 	seed := sha256.Sum256([]byte(options.Seed))
 	e := &exploration{Options: options, scope: scope, seed: binary.BigEndian.Uint64(seed[:]), limits: limits{

@@ -19,6 +19,9 @@ type scheduler struct {
 	// hazardRate is the chance in 256 that a step is a hazard, once calm steps have passed.
 	hazardRate uint64
 	calm, left int
+	// awaitsStream holds writes back until a page has had a stream. A page gets few runs, and
+	// takes so many steps to open one that most of them would find the log already finished.
+	awaitsStream bool
 
 	moves   sim.Moves
 	options [int(sim.NumKinds) * (1 + model.MaxLinks)]option
@@ -64,6 +67,7 @@ func (s *scheduler) start(seed, run uint64, l *limits) {
 	typical := (stepsPerPage + stepsPerEvent*s.bounds.Events) * s.bounds.Tickets
 	// Budgets are small, so without a calm start a late moment would never meet a hazard.
 	s.calm = s.below(typical) * int(draw>>4&1)
+	s.awaitsStream = draw>>5&3 != 0
 	s.left = typical/2 + s.below(2*typical)
 }
 
@@ -103,6 +107,9 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		if s.moves.Own.Has(sim.Append) && w.Profile == sim.Feed {
 			s.moves.Own &^= 1<<sim.Decide | 1<<sim.PrepareVerdict
 		}
+		if w.Subject.Page && s.awaitsStream {
+			s.awaitStream(w, actor)
+		}
 		// A page that is at rest still gets a hazard now and then: a reload after the verdict, say.
 		if s.pick(w, actor, wanted, draw>>32, a) || (wanted == sim.HazardKinds || draw&3 == 0) && s.pick(w, actor, ^wanted, draw>>32, a) {
 			return true
@@ -112,6 +119,16 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		}
 	}
 	return false
+}
+
+func (s *scheduler) awaitStream(w *sim.World, actor int) {
+	for link := range s.moves.Links {
+		if actor < len(w.Pages) && w.Pages[actor].Links[link].Phase == sim.Streaming {
+			s.awaitsStream = false
+			return
+		}
+	}
+	s.moves.Own &^= sim.WriteKinds
 }
 
 // pick chooses by weight among the actor's moves of the wanted kinds. draw has 32 random bits.
