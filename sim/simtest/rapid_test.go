@@ -1,0 +1,82 @@
+package simtest
+
+import (
+	"flag"
+	"strconv"
+	"testing"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/monitor"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/setup"
+)
+
+// seedRapid makes rapid try the same runs every time, and keep no file of a failure.
+func seedRapid(t *testing.T, runs int) {
+	t.Helper()
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(runs), "rapid.nofailfile": "true"} {
+		before := flag.Lookup(name).Value.String()
+		t.Cleanup(func() { _ = flag.Set(name, before) })
+		if err := flag.Set(name, value); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func driveBuiltIn(t *testing.T, options setup.Options) *report.Result {
+	t.Helper()
+	scope, err := options.Scope()
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := drive(t, scope, usualRuns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestRapidFindsThatTheReferenceKeepsEveryProperty(t *testing.T) {
+	seedRapid(t, 2000)
+	for profile, unchecked := range map[string]int{"review": 1, "feed": 0} {
+		result := driveBuiltIn(t, setup.Options{Profile: profile, Tickets: 2})
+		if result.Verdict != report.Pass || len(result.Held) != int(monitor.NumProperties)-unchecked {
+			t.Errorf("%s: %s, with %+v %v, and not checked: %v", profile, result.Verdict, result.Violations, result.Reasons, result.NotChecked)
+		}
+		for _, hazard := range result.Hazards {
+			if hazard.Count == 0 {
+				t.Errorf("%s: %s never fired", profile, hazard.Name)
+			}
+		}
+	}
+}
+
+func TestRapidCatchesFaults(t *testing.T) {
+	seedRapid(t, usualRuns)
+	for name, property := range map[string]string{
+		"client/skip-gap": "no-gap", "client/reopen-terminal": "terminal-final", "client/resubmit": "no-resubmit",
+		// These need a slow snapshot, healing and porcupine.
+		"client/stale-snapshot": "no-regress", "client/ignore-expiry": "converges", "server/stale-snapshot": "linearizable",
+	} {
+		result := driveBuiltIn(t, setup.Options{Fault: name, Only: []string{property}})
+		if len(result.Violations) != 1 || result.Violations[0].Property != property {
+			t.Errorf("%s: %s after %d runs, want %s broken; %v", name, result.Verdict, result.Runs, property, result.Reasons)
+		}
+	}
+}
+
+func TestRapidShrinksByItself(t *testing.T) {
+	seedRapid(t, usualRuns)
+	for name, most := range map[string]int{"client/skip-gap": 14, "client/reopen-terminal": 10, "client/resubmit": 8} {
+		scope, err := setup.Options{Fault: name}.Scope()
+		if err != nil {
+			t.Fatal(err)
+		}
+		bounds, _ := boundsOf(scope)
+		w, _ := sim.NewWorld(scope.Subject, scope.Properties)
+		d := newDriver(w, bounds)
+		if err := d.search(t, usualRuns, &report.Result{}); err != nil || len(d.failing) == 0 || len(d.failing) > most {
+			t.Errorf("%s: rapid left %d steps, want 1 to %d; %v", name, len(d.failing), most, err)
+		}
+	}
+}
