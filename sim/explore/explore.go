@@ -59,6 +59,7 @@ const (
 	usualBudget                   = 2
 	reviewEvents, feedEvents      = 4, 12
 	hostedRuns, pageRuns          = 300_000, 3000
+	reducerFeedRuns               = 60_000
 	hostedBatch, pageBatch        = 256, 8
 	referenceTickets, userTickets = 2, 1
 )
@@ -126,9 +127,14 @@ func newExploration(scope *sim.Scope, options Options) (*exploration, error) {
 			runs *= 2
 		}
 	}
+	// Each new list of items is a question for a user's reducer, which costs hundreds of steps.
+	fewFeeds := scope.Subject.Open != nil && !scope.Subject.Page && slices.Contains(scope.Profiles, sim.Feed)
+	if fewFeeds {
+		runs = reducerFeedRuns
+	}
 	seed := sha256.Sum256([]byte(options.Seed))
 	e := &exploration{Options: options, scope: scope, seed: binary.BigEndian.Uint64(seed[:]), limits: limits{
-		profiles: scope.Profiles, budget: budget,
+		profiles: scope.Profiles, budget: budget, fewFeeds: fewFeeds,
 		events:  [2]int{sim.Review: cmp.Or(scope.Events, reviewEvents), sim.Feed: cmp.Or(scope.Events, feedEvents)},
 		tickets: cmp.Or(scope.Tickets, tickets), writers: cmp.Or(scope.Writers, 2),
 	}}

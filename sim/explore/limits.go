@@ -17,6 +17,8 @@ type limits struct {
 	events           [2]int
 	tickets, writers int
 	budget           sim.Budget
+	// fewFeeds makes nearby runs share their feeds, for a client whose answers are remembered.
+	fewFeeds bool
 }
 
 func (l *limits) String() string {

@@ -42,6 +42,9 @@ func (s *scheduler) below(n int) int {
 // upTo draws from 1 to most, and most itself half the time.
 func (s *scheduler) upTo(most int) int { return min(most, 1+s.below(2*most)) }
 
+// With fewFeeds, each feedLifetime runs have sharedFeeds feeds between them.
+const sharedFeeds, feedLifetime = 16, 1 << 17
+
 // start draws a run. It depends on the seed and the run's number alone.
 func (s *scheduler) start(seed, run uint64, l *limits) {
 	s.random.Seed(mix(seed, run), mix(run, seed))
@@ -49,6 +52,9 @@ func (s *scheduler) start(seed, run uint64, l *limits) {
 	s.bounds = sim.Bounds{
 		Profile: profile, Events: s.upTo(l.events[profile]), Tickets: s.upTo(l.tickets),
 		Writers: 1 + s.below(l.writers), Mix: uint32(s.random.Uint64()),
+	}
+	if l.fewFeeds {
+		s.bounds.Mix = uint32(mix(seed+run/feedLifetime, uint64(s.bounds.Mix%sharedFeeds)))
 	}
 	// A quarter, a half or three quarters of the hazards are on; now and then, all of them.
 	on, other := s.random.Uint64(), s.random.Uint64()
