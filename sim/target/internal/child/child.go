@@ -127,6 +127,10 @@ func (p *Process) Ask(line []byte) ([]byte, error) {
 	}
 	select {
 	case <-p.exited:
+		if p.stderr.starved {
+			p.stderr = tail{}
+			return nil, p.Fail("ran out of memory: does it keep something that grows without end?")
+		}
 		return nil, p.Fail(fmt.Sprintf("exited without answering (%v)", p.cmd.ProcessState))
 	case <-time.After(2 * lastWords):
 		return nil, p.Fail("closed its stdout without answering")

@@ -1,6 +1,9 @@
 package child
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 const (
 	tailBytes = 2 << 10
@@ -8,10 +11,15 @@ const (
 )
 
 // tail keeps the end of what a process writes. It is read only after the process has been waited for.
-type tail struct{ text []byte }
+type tail struct {
+	text []byte
+	// starved is kept apart, because Node buries that message under a native stack trace.
+	starved bool
+}
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.text = append(t.text, p...)
+	t.starved = t.starved || bytes.Contains(t.text, []byte("heap out of memory"))
 	if extra := len(t.text) - tailBytes; extra > 0 {
 		t.text = append(t.text[:0], t.text[extra:]...)
 	}

@@ -52,26 +52,20 @@ export function newWindow(tab: Tab, shared: Record<string, unknown>): object {
     document.onvisibilitychange?.(event);
     events.dispatchEvent(event);
   };
-  const window = {
-    __proto__: shared,
-    window: {},
-    self: {},
-    globalThis: {},
-    document,
-    origin: tab.origin,
-    location: new URL(tab.origin),
-    navigator: { onLine: true, userAgent: "sseprove", language: "en-US", sendBeacon },
-    localStorage: new Storage(),
-    sessionStorage: new Storage(),
-    // Bundlers let a page read process.env.
-    process: { env: {} },
-    console: { __proto__: shared.console },
-    crypto: { __proto__: shared.crypto },
-    performance: { __proto__: shared.performance },
-    addEventListener: events.addEventListener.bind(events),
-    removeEventListener: events.removeEventListener.bind(events),
-    dispatchEvent: events.dispatchEvent.bind(events),
-    reportError: (error: unknown) => tab.note(error),
-  };
-  return (window.window = window.self = window.globalThis = window);
+  const window = Object.create(shared);
+  window.window = window.self = window.globalThis = window;
+  window.document = document;
+  window.origin = tab.origin;
+  window.location = new URL(tab.origin);
+  window.navigator = { onLine: true, userAgent: "sseprove", language: "en-US", sendBeacon };
+  window.localStorage = new Storage();
+  window.sessionStorage = new Storage();
+  // Bundlers let a page read process.env.
+  window.process = { env: {} };
+  for (const name of ["console", "crypto", "performance"]) window[name] = Object.create(window[name]);
+  window.addEventListener = events.addEventListener.bind(events);
+  window.removeEventListener = events.removeEventListener.bind(events);
+  window.dispatchEvent = events.dispatchEvent.bind(events);
+  window.reportError = (error: unknown) => tab.note(error);
+  return window;
 }
