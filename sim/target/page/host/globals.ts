@@ -129,7 +129,6 @@ export function installGlobals(origin: string): Record<string, unknown> {
     console: silent(Object.keys(console)),
     performance: { ...silent(["mark", "measure", "clearMarks", "clearMeasures"]), now: sinceMount, timeOrigin: 0 },
     // A browser has none of these, and packages choose their code by that.
-    global: undefined,
     Buffer: undefined,
     setImmediate: undefined,
     clearImmediate: undefined,

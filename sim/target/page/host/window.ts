@@ -53,14 +53,14 @@ export function newWindow(tab: Tab, shared: Record<string, unknown>): object {
     events.dispatchEvent(event);
   };
   const window = Object.create(shared);
-  window.window = window.self = window.globalThis = window;
+  window.window = window.self = window.globalThis = window.global = window;
   window.document = document;
   window.origin = tab.origin;
   window.location = new URL(tab.origin);
   window.navigator = { onLine: true, userAgent: "sseprove", language: "en-US", sendBeacon };
   window.localStorage = new Storage();
   window.sessionStorage = new Storage();
-  // Bundlers let a page read process.env.
+  // Bundlers let a page use global and process.env.
   window.process = { env: {} };
   for (const name of ["console", "crypto", "performance"]) window[name] = Object.create(window[name]);
   window.addEventListener = events.addEventListener.bind(events);
