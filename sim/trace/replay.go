@@ -143,7 +143,9 @@ func (r Replay) run(runner *Runner, result *report.Result, update bool) {
 		r.fail(result, 0, "reproduces", fmt.Sprintf("%s should break %v, and does not", r.Subject, property))
 	}
 	if play.Broken == 0 {
-		summary.RequireViews(result, subject, &w.Judge.Coverage)
+		if !endedByHazard(w) {
+			summary.RequireViews(result, subject, &w.Judge.Coverage)
+		}
 		r.requireSituations(w, result)
 	}
 	// A counterexample is meant to run differently once the code is fixed. Other traces pin what happens.
@@ -157,6 +159,14 @@ func (r Replay) run(runner *Runner, result *report.Result, update bool) {
 		result.Notes = append(result.Notes, fmt.Sprintf("it leaves the script at line %d: %s; %d of its %d steps were skipped",
 			line, difference, len(play.Skipped), len(r.Steps)))
 	}
+}
+
+// endedByHazard reports whether a client that made a request was unmounted, or lost its submit.
+// It then has nothing to show, and its counterexample must still be able to pass once it is fixed.
+func endedByHazard(w *sim.World) bool {
+	requested := w.Judge.Exercised[monitor.NoSecretInURL] > 0
+	lostSubmit := w.Fired != [sim.NumHazards]uint64{} && w.Pages[0].Monitor.Ticket == 0
+	return requested && (w.Fired[sim.UnmountHazard] > 0 || lostSubmit)
 }
 
 func (r Replay) update(play *Playback, result *report.Result) {
