@@ -25,7 +25,7 @@ func findWitnesses[N graph.Node](ctx context.Context, s *search, problem graph.P
 	for property := range s.tally.Broken.Each() {
 		var path, loop []graph.Edge[N]
 		if property != monitor.Converges {
-			path, err = tracer.ToEdge(ctx, s.lengths[property], func(edge graph.Edge[N]) bool { return s.parts.Note(edge.Note).Broken.Has(property) })
+			path, err = tracer.ToEdge(ctx, s.lengths[property], func(edge graph.Edge[N]) bool { return s.parts.Note(edge.Note()).Broken.Has(property) })
 		} else if path, err = tracer.ToNode(ctx, traps.Has); err == nil {
 			loop = traps.Loop(path[len(path)-1].To)
 		}
@@ -34,7 +34,7 @@ func findWitnesses[N graph.Node](ctx context.Context, s *search, problem graph.P
 		}
 		found := &witness{loop: len(loop)}
 		for _, edge := range append(path, loop...) {
-			found.actions = append(found.actions, s.parts.Note(edge.Note).Action)
+			found.actions = append(found.actions, s.parts.Note(edge.Note()).Action)
 		}
 		s.witnesses[property] = found
 	}

@@ -47,10 +47,7 @@ func NewBudgets[I ~uint8](sizes []uint8, order []I) *Budgets {
 
 // payers is those of a word's states that can pay, given the counters of their node.
 func (c *cost) payers(counters, lanes uint64) uint64 {
-	if counters&c.counter == c.limit {
-		return 0
-	}
-	return lanes & c.able
+	return lanes & c.able & -nonzero(counters&c.counter^c.limit)
 }
 
 // split takes the counters out of a node.

@@ -44,7 +44,9 @@ func (s *Search[N]) Traps(ctx context.Context) (*Traps[N], error) {
 			node, _ := split(s.Budgets, e.node)
 			if goals, region := s.Graph.Owes(node); goals != 0 {
 				count += bits.OnesCount64(e.bits)
-				w.write(int(region%uint32(len(regions))), node, uint64(goals))
+				if shard := int(region % uint32(len(regions))); w.batches[shard].add(node, uint64(goals)) {
+					w.flush(shard)
+				}
 			}
 		}
 		w.flushAll()
@@ -160,7 +162,7 @@ func (c *components[N]) enter(slot *entry[N]) {
 	stays := false
 	c.edges = c.Graph.Edges(slot.node, c.edges[:0])
 	for _, edge := range c.edges {
-		if edge.Cost != Free {
+		if edge.Cost() != Free {
 			continue
 		}
 		v.leaves, stays = true, stays || edge.To == slot.node
@@ -191,8 +193,8 @@ func (c *components[N]) fair(members []*entry[N], root uint64) bool {
 		c.edges = c.Graph.Edges(slot.node, c.edges[:0])
 		starved = stillEnabled(starved, c.edges)
 		for _, edge := range c.edges {
-			if place := c.nodes.find(edge.To).bits >> maxGoals; edge.Cost == Free && place >= root && place != closed {
-				starved = without(starved, edge.Duty)
+			if place := c.nodes.find(edge.To).bits >> maxGoals; edge.Cost() == Free && place >= root && place != closed {
+				starved = without(starved, edge.Duty())
 			}
 		}
 	}
@@ -201,8 +203,8 @@ func (c *components[N]) fair(members []*entry[N], root uint64) bool {
 
 func duties[N Node](edges []Edge[N]) (enabled []uint16) {
 	for _, edge := range edges {
-		if edge.Cost == Free {
-			enabled = append(enabled, edge.Duty)
+		if edge.Cost() == Free {
+			enabled = append(enabled, edge.Duty())
 		}
 	}
 	return enabled
@@ -210,7 +212,7 @@ func duties[N Node](edges []Edge[N]) (enabled []uint16) {
 
 func stillEnabled[N Node](starved []uint16, edges []Edge[N]) []uint16 {
 	return slices.DeleteFunc(starved, func(duty uint16) bool {
-		return !slices.ContainsFunc(edges, func(edge Edge[N]) bool { return edge.Cost == Free && edge.Duty == duty })
+		return !slices.ContainsFunc(edges, func(edge Edge[N]) bool { return edge.Cost() == Free && edge.Duty() == duty })
 	})
 }
 

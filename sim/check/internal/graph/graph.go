@@ -20,13 +20,25 @@ type Node interface {
 // Edge is one way out of a node.
 type Edge[N Node] struct {
 	To N
-	// Note is a small number of the graph's own. A search counts how often each is taken.
-	Note uint32
-	// Duty names the action of a free edge. A fair run takes each duty that stays enabled.
-	Duty uint16
-	// Cost is Free, or one more than the index of the budget that the edge spends.
-	Cost uint8
+	Label
 }
+
+// Label is what an edge says of itself. It is one word, so that it is copied in one move.
+type Label uint64
+
+// NewLabel makes a label of its three parts.
+func NewLabel(note uint32, duty uint16, cost uint8) Label {
+	return Label(note)<<32 | Label(duty)<<16 | Label(cost)
+}
+
+// Note is a small number of the graph's own. A search counts how often each is taken.
+func (l Label) Note() uint32 { return uint32(l >> 32) }
+
+// Duty names the action of a free edge. A fair run takes each duty that stays enabled.
+func (l Label) Duty() uint16 { return uint16(l >> 16) }
+
+// Cost is Free, or one more than the index of the budget that the edge spends.
+func (l Label) Cost() uint8 { return uint8(l) }
 
 // Free is the cost of an edge that spends nothing.
 const Free = 0
@@ -93,11 +105,30 @@ func (m *Memory) Add(bytes int64) { m.used.Add(bytes) }
 // Used is the balance.
 func (m *Memory) Used() int64 { return m.used.Load() }
 
+// Loops over a node's words start after the first, and are guarded by its size.
+// The compiler then drops them for the nodes of one word that most searches have.
+
 func hash[N Node](node N, salt uint64) uint64 {
-	h := salt
-	for i := range len(node) {
-		high, low := bits.Mul64(h^node[i], 0x9E3779B97F4A7C15)
-		h = (high ^ low) * 0xD6E8FEB86659FD93
+	h := mix(salt ^ node[0])
+	for i := 1; len(node) > 1 && i < len(node); i++ {
+		h = mix(h ^ node[i])
 	}
 	return h
 }
+
+func mix(word uint64) uint64 {
+	high, low := bits.Mul64(word, 0x9E3779B97F4A7C15)
+	return (high ^ low) * 0xD6E8FEB86659FD93
+}
+
+// difference is zero if two nodes are the same.
+func difference[N Node](a, b N) uint64 {
+	d := a[0] ^ b[0]
+	for i := 1; len(a) > 1 && i < len(a); i++ {
+		d |= a[i] ^ b[i]
+	}
+	return d
+}
+
+// nonzero is 1 if any bit is set, and else 0. It stands in for branches that cannot be predicted.
+func nonzero(word uint64) uint64 { return (word | -word) >> 63 }

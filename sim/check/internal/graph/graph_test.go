@@ -49,7 +49,7 @@ func unpack[N graph.Node](node N) int { return int(node[len(node)-1] >> 32) }
 func (g *tiny[N]) Edges(from N, edges []graph.Edge[N]) []graph.Edge[N] {
 	for i, a := range g.arcs {
 		if pack[N](a.from) == from {
-			edges = append(edges, graph.Edge[N]{To: pack[N](a.to), Note: uint32(i), Duty: a.duty, Cost: a.cost})
+			edges = append(edges, graph.Edge[N]{To: pack[N](a.to), Label: graph.NewLabel(uint32(i), a.duty, a.cost)})
 		}
 	}
 	return edges
@@ -86,7 +86,7 @@ func finish[N graph.Node](s *graph.Search[N]) error {
 func notes[N graph.Node](path []graph.Edge[N]) []int {
 	list := []int{}
 	for _, edge := range path {
-		list = append(list, int(edge.Note))
+		list = append(list, int(edge.Note()))
 	}
 	return list
 }
@@ -268,7 +268,7 @@ func agrees[N graph.Node](t *rapid.T) {
 
 	tracer := graph.NewTracer(p)
 	for arc := range g.arcs {
-		path, err := tracer.ToEdge(ctx, 1, func(edge graph.Edge[N]) bool { return int(edge.Note) == arc })
+		path, err := tracer.ToEdge(ctx, 1, func(edge graph.Edge[N]) bool { return int(edge.Note()) == arc })
 		if first := want.firstUse[arc]; (err == nil) != (first != nil) || !slices.Equal(notes(path), first) {
 			t.Fatalf("the path to arc %d is %v (%v), want %v", arc, notes(path), err, first)
 		}
@@ -318,15 +318,15 @@ func (g torus) Edges(from [1]uint64, edges []graph.Edge[[1]uint64]) []graph.Edge
 	x, y := unpack(from)%g.side, unpack(from)/g.side
 	return append(edges,
 		graph.Edge[[1]uint64]{To: pack[[1]uint64]((x+1)%g.side + y*g.side)},
-		graph.Edge[[1]uint64]{To: pack[[1]uint64](x + (y+1)%g.side*g.side), Duty: 1},
-		graph.Edge[[1]uint64]{To: from, Cost: 1, Note: 1})
+		graph.Edge[[1]uint64]{To: pack[[1]uint64](x + (y+1)%g.side*g.side), Label: graph.NewLabel(0, 1, graph.Free)},
+		graph.Edge[[1]uint64]{To: from, Label: graph.NewLabel(1, 0, 1)})
 }
 
 func (torus) Owes([1]uint64) (uint8, uint32) { return 1, 0 }
 func (torus) Err() error                     { return nil }
 
 func TestTablesGrow(t *testing.T) {
-	const side, nodes = 400, 400 * 400
+	const side, nodes = 300, 300 * 300
 	for _, workers := range []int{1, 20} {
 		s := graph.NewSearch(problem[[1]uint64](torus{side}, []uint8{2}, workers))
 		if err := finish(s); err != nil || s.States != 3*nodes || !slices.Equal(s.Taken, []uint64{6 * nodes, 2 * nodes}) {

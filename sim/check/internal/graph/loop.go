@@ -8,7 +8,7 @@ func (t *Traps[N]) Loop(start N) (loop []Edge[N]) {
 	at, starved := start, duties(t.graph.Edges(start, nil))
 	// after is what is still starved once an edge has been taken.
 	after := func(edge Edge[N]) []uint16 {
-		return stillEnabled(without(slices.Clone(starved), edge.Duty), t.graph.Edges(edge.To, nil))
+		return stillEnabled(without(slices.Clone(starved), edge.Duty()), t.graph.Edges(edge.To, nil))
 	}
 	for len(starved) > 0 || at != start {
 		for _, edge := range t.nearest(of, at, func(edge Edge[N]) bool {
@@ -30,7 +30,7 @@ func (t *Traps[N]) nearest(of map[N]int, from N, wanted func(Edge[N]) bool) []Ed
 	for queue := []N{from}; ; queue = queue[1:] {
 		at := queue[0]
 		for _, edge := range t.graph.Edges(at, nil) {
-			if edge.Cost != Free || of[edge.To] != of[from] {
+			if edge.Cost() != Free || of[edge.To] != of[from] {
 				continue
 			}
 			if wanted(edge) {

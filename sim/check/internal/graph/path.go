@@ -120,7 +120,7 @@ func (t *Tracer[N]) moves(e entry[N], aim aim[N], yield func(move[N]) bool) {
 	from, counters := split(t.search.Budgets, e.node)
 	t.edges = t.search.Graph.Edges(from, t.edges[:0])
 	for _, edge := range t.edges {
-		c := &t.search.Budgets.costs[edge.Cost]
+		c := &t.search.Budgets.costs[edge.Cost()]
 		if lanes := c.payers(counters, e.bits); lanes != 0 {
 			to := paid(c, edge.To, counters)
 			if lanes &= aim(edge, to) >> c.stride; lanes != 0 && !yield(move[N]{edge, lanes, entry[N]{to, lanes << c.stride}}) {

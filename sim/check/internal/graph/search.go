@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // Search is a breadth-first search, one level at a time. Its counts depend on neither the
@@ -35,15 +36,20 @@ type worker[N Node] struct {
 
 // NewSearch starts a search. Close gives its memory back.
 func NewSearch[N Node](p Problem[N]) *Search[N] {
-	s := &Search[N]{Problem: p, pool: &pool[N]{memory: p.Memory}, shardBits: max(6, bits.Len(uint(4*p.Workers-1)))}
+	s := &Search[N]{Problem: p, pool: &pool[N]{memory: p.Memory}, shardBits: min(max(6, bits.Len(uint(4*p.Workers-1))), 8)}
 	s.seen = make([]shard[N], 1<<s.shardBits)
 	for range p.Workers {
 		s.workers = append(s.workers, &worker[N]{writer: newWriter(s.seen, s.pool, true)})
 	}
-	s.workers[0].write(s.shardOf(p.Start), p.Start, 1)
+	s.Memory.Add(s.batchBytes())
+	s.workers[0].batches[s.shardOf(p.Start)].add(p.Start, 1)
 	s.workers[0].flushAll()
 	s.endLevel()
 	return s
+}
+
+func (s *Search[N]) batchBytes() int64 {
+	return int64(len(s.workers)*len(s.seen)) * int64(unsafe.Sizeof(batch[N]{}))
 }
 
 // Close ends the search.
@@ -51,6 +57,7 @@ func (s *Search[N]) Close() {
 	for _, w := range s.workers {
 		s.Memory.Add(-4 * int64(cap(w.places)))
 	}
+	s.Memory.Add(-s.batchBytes())
 	s.pool.close()
 	s.seen, s.workers, s.levels = nil, nil, nil
 }
@@ -109,31 +116,41 @@ func reach(counts []uint64, i int) []uint64 {
 }
 
 func (s *Search[N]) shardOf(node N) int {
-	var h uint64
-	for i := range len(node) {
-		h = (h ^ node[i]&s.Home[i]) * 0xA24BAED4963EE407
+	const odd = 0xA24BAED4963EE407
+	h := node[0] & s.Home[0] * odd
+	for i := 1; len(node) > 1 && i < len(node); i++ {
+		h = (h ^ node[i]&s.Home[i]) * odd
 	}
 	return int(h >> ((64 - s.shardBits) & 63))
 }
 
 func (s *Search[N]) expand(w *worker[N], entries []entry[N]) {
-	budgets := s.Budgets
 	for _, e := range entries {
-		from, counters := split(budgets, e.node)
+		from, counters := split(s.Budgets, e.node)
 		w.edges = s.Graph.Edges(from, w.edges[:0])
-		for _, edge := range w.edges {
-			c := &budgets.costs[edge.Cost]
-			lanes := c.payers(counters, e.bits)
-			if lanes == 0 {
-				continue
+		for rest := w.edges; len(rest) > 0; {
+			if rest = s.follow(w, rest, counters, e.bits); len(rest) > 0 {
+				w.taken = reach(w.taken, int(rest[0].Note()))
+				w.flush(s.shardOf(rest[0].To))
 			}
-			if int(edge.Note) >= len(w.taken) {
-				w.taken = reach(w.taken, int(edge.Note))
-			}
-			w.taken[edge.Note] += uint64(bits.OnesCount64(lanes))
-			w.write(s.shardOf(edge.To), paid(c, edge.To, counters), lanes<<(c.stride&63))
 		}
 	}
+}
+
+// follow takes states along edges, and returns the edges from the first that it has no room for.
+// It is the innermost loop, and calls nothing so that its variables stay in registers.
+func (s *Search[N]) follow(w *worker[N], edges []Edge[N], counters, states uint64) []Edge[N] {
+	for i := range edges {
+		edge := &edges[i]
+		b, c := &w.batches[s.shardOf(edge.To)], &s.Budgets.costs[edge.Cost()]
+		if b.length == batchSize || int(edge.Note()) >= len(w.taken) {
+			return edges[i:]
+		}
+		lanes := c.payers(counters, states)
+		w.taken[edge.Note()] += uint64(bits.OnesCount64(lanes))
+		b.add(paid(c, edge.To, counters), lanes<<(c.stride&63))
+	}
+	return nil
 }
 
 // merge joins the entries of a list that have the same node, so that their states move together.

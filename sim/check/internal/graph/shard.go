@@ -18,14 +18,14 @@ type shard[N Node] struct {
 const batchSize = 128
 
 type batch[N Node] struct {
-	length  int
+	length  uint64
 	entries [batchSize]entry[N]
 }
 
 // writer is one worker's way into the shards. It gathers entries, to lock and probe for many at once.
 type writer[N Node] struct {
 	shards    []shard[N]
-	batches   []*batch[N]
+	batches   []batch[N]
 	pool      *pool[N]
 	keepFresh bool
 	// added counts the states that were new.
@@ -35,45 +35,46 @@ type writer[N Node] struct {
 }
 
 func newWriter[N Node](shards []shard[N], p *pool[N], keepFresh bool) writer[N] {
-	return writer[N]{shards: shards, batches: make([]*batch[N], len(shards)), pool: p, keepFresh: keepFresh}
+	return writer[N]{shards: shards, batches: make([]batch[N], len(shards)), pool: p, keepFresh: keepFresh}
 }
 
-func (w *writer[N]) write(shard int, node N, bits uint64) {
-	b := w.batches[shard]
-	if b == nil || b.length == batchSize {
-		b = w.flush(shard)
-	}
-	b.entries[b.length] = entry[N]{node, bits}
-	b.length++
+// add reports whether the batch is then full. It drops an entry with no states.
+func (b *batch[N]) add(node N, bits uint64) bool {
+	b.entries[b.length%batchSize] = entry[N]{node, bits}
+	b.length += nonzero(bits)
+	return b.length == batchSize
 }
 
 // flush empties a shard's batch into it.
-func (w *writer[N]) flush(shard int) *batch[N] {
-	b, s := w.batches[shard], &w.shards[shard]
-	if b == nil {
-		w.batches[shard] = new(batch[N])
-		return w.batches[shard]
-	}
+func (w *writer[N]) flush(shard int) {
+	b, s := &w.batches[shard], &w.shards[shard]
 	entries := b.entries[:b.length]
 	s.mu.Lock()
 	s.reserve(w.pool, len(entries))
-	// No load of this pass waits for another, so their cache misses overlap.
 	var homes [batchSize]uint64
+	var firsts [batchSize]*entry[N]
 	size, slots, fetched := s.size(), s.blocks, uint64(0)
 	for i := range entries {
 		homes[i] = home(entries[i].node, s.salt, size)
-		fetched += slots.at(homes[i]).bits
+		firsts[i] = slots.at(homes[i])
+	}
+	// This pass is short and no load in it waits for another, so many cache misses overlap.
+	for _, slot := range firsts[:len(entries)] {
+		fetched += slot.bits
 	}
 	// Whether a state is new cannot be predicted, so this pass does not branch on it.
 	kept, nodes := 0, uint64(0)
 	for i, e := range entries {
-		slot := s.probe(e.node, homes[i])
+		slot := firsts[i]
+		if nonzero(difference(slot.node, e.node))&nonzero(slot.bits) != 0 {
+			slot = s.probe(e.node, homes[i])
+		}
 		seen := slot.bits
 		*slot = entry[N]{e.node, seen | e.bits}
 		e.bits &^= seen
 		entries[kept] = e
-		kept += int(any1(e.bits))
-		nodes += 1 - any1(seen)
+		kept += int(nonzero(e.bits))
+		nodes += 1 - nonzero(seen)
 	}
 	s.count += nodes
 	for _, e := range entries[:kept] {
@@ -83,15 +84,11 @@ func (w *writer[N]) flush(shard int) *batch[N] {
 	}
 	s.mu.Unlock()
 	b.length, w.fetched = 0, fetched
-	return b
 }
 
-// any1 is 1 if any bit is set, and else 0.
-func any1(word uint64) uint64 { return (word | -word) >> 63 }
-
 func (w *writer[N]) flushAll() {
-	for shard, b := range w.batches {
-		if b != nil && b.length > 0 {
+	for shard := range w.batches {
+		if w.batches[shard].length > 0 {
 			w.flush(shard)
 		}
 	}

@@ -54,9 +54,7 @@ type linkMemos[N graph.Node] struct {
 // patch is an edge, as a change to some fields of any node that it applies to.
 type patch[N graph.Node] struct {
 	keep, set N
-	note      uint32
-	duty      uint16
-	cost      uint8
+	label     graph.Label
 	// rest says, of a reaction, which of its connection's rests it starts from.
 	rest uint8
 }
@@ -182,7 +180,7 @@ func (g *Graph[N]) Edges(from N, edges []graph.Edge[N]) []graph.Edge[N] {
 				}
 				for k := range *reactions {
 					p := &(*reactions)[k]
-					edges = append(edges, p.from(with(from, l.field, wire.rests[p.rest%maxRests])))
+					edges = append(edges, graph.Edge[N]{To: p.on(with(from, l.field, wire.rests[p.rest%maxRests])), Label: p.label})
 				}
 			}
 			if reach.busy {
@@ -218,16 +216,18 @@ func (g *Graph[N]) Owes(node N) (goals uint8, region uint32) {
 	return goals, log
 }
 
-func (p *patch[N]) from(node N) graph.Edge[N] {
-	for i := range len(node) {
+// on is the node that a patch makes of another. As in package graph, nodes of one word skip the loop.
+func (p *patch[N]) on(node N) N {
+	node[0] = node[0]&p.keep[0] | p.set[0]
+	for i := 1; len(node) > 1 && i < len(node); i++ {
 		node[i] = node[i]&p.keep[i] | p.set[i]
 	}
-	return graph.Edge[N]{To: node, Note: p.note, Duty: p.duty, Cost: p.cost}
+	return node
 }
 
 func apply[N graph.Node](edges []graph.Edge[N], from N, patches []patch[N]) []graph.Edge[N] {
 	for i := range patches {
-		edges = append(edges, patches[i].from(from))
+		edges = append(edges, graph.Edge[N]{To: patches[i].on(from), Label: patches[i].label})
 	}
 	return edges
 }

@@ -254,17 +254,23 @@ type found[N graph.Node] struct {
 func (g *Graph[N]) record(a *sim.Action, p patch[N]) {
 	note := noteOf(a, &g.world.Judge)
 	hazard, spends := a.Kind.Hazard()
-	if !spends {
-		p.duty = uint16(a.Kind) | uint16(a.Link)<<6 | uint16(a.Actor)<<9
-		g.found = append(g.found, found[N]{p, note})
-		return
+	// Free actions are kept apart, since each is a duty of its own.
+	for i := 0; spends && i < len(g.found); i++ {
+		f := &g.found[i]
+		if f.patch == p && hazard.Kinds().Has(f.note.Action.Kind) && f.note.Broken == note.Broken {
+			f.note.join(&note)
+			return
+		}
 	}
-	p.cost = 1 + uint8(hazard)
-	if i := slices.IndexFunc(g.found, func(f found[N]) bool { return f.patch == p && f.note.Broken == note.Broken }); i >= 0 {
-		g.found[i].note.join(&note)
-	} else {
-		g.found = append(g.found, found[N]{p, note})
+	g.found = append(g.found, found[N]{p, note})
+}
+
+// labelOf gives each kind of action, by each actor on each link, a duty of its own.
+func labelOf(note uint32, a *sim.Action) graph.Label {
+	if hazard, spends := a.Kind.Hazard(); spends {
+		return graph.NewLabel(note, 0, 1+uint8(hazard))
 	}
+	return graph.NewLabel(note, uint16(a.Kind)|uint16(a.Link)<<6|uint16(a.Actor)<<9, graph.Free)
 }
 
 // recorded returns the patches that were recorded since it was last called.
@@ -276,7 +282,7 @@ func (g *Graph[N]) recorded() []patch[N] {
 	patches := g.room
 	for i := range g.found {
 		f := &g.found[i]
-		f.patch.note = intern(&g.notes, &f.note)
+		f.patch.label = labelOf(intern(&g.notes, &f.note), &f.note.Action)
 		patches = append(patches, f.patch)
 	}
 	g.room, g.found = patches[len(patches):], g.found[:0]

@@ -21,10 +21,11 @@ type memoSlot[V any] struct {
 	value V
 }
 
-func keyOf(a, b uint32) uint64 { return (uint64(a)<<32 | uint64(b)) + 1 }
+func keyOf(a, b uint32) uint64 { return (uint64(b)<<32 | uint64(a)) + 1 }
 
+// home uses the golden ratio, which spreads numbers that count up with hardly a collision.
 func (t *memoTable[V]) home(key uint64) uint64 {
-	return (key ^ key>>21) * 0x9E3779B97F4A7C15 >> 32 * uint64(len(t.slots)) >> 32
+	return (key&0xFFFFFFFF*0x9E3779B97F4A7C15 + key>>32*0xD6E8FEB86659FD93) >> 32 * uint64(len(t.slots)) >> 32
 }
 
 // get returns nil for a key that has not been added.
