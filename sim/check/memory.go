@@ -22,9 +22,10 @@ func defaultMemory() uint64 {
 	return allowed / 2
 }
 
-// newAccount keeps a share of the limit back for what a search does not count, such as the heap's own slack.
+// newAccount keeps some of the limit back for what a search does not count: the program itself, and the heap's slack.
 func newAccount(limit uint64) *graph.Memory {
-	return &graph.Memory{Limit: int64(min(limit, math.MaxInt64) / 8 * 7)}
+	const program = 16 << 20
+	return &graph.Memory{Limit: int64(min(limit-min(limit/2, program), math.MaxInt64) / 8 * 7)}
 }
 
 // reclaim runs release, and collects at once if that gave back much of the limit.

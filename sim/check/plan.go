@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/check/internal/graph"
@@ -94,7 +95,21 @@ func validate(b *sim.Bounds) error {
 // flags are the bounds as a command line would give them.
 func flags(b *sim.Bounds) string {
 	return fmt.Sprintf("--profile %v --events %d --tickets %d --writers %d --hazards %s",
-		b.Profile, b.Events, b.Tickets, b.Writers, b.Budget)
+		b.Profile, b.Events, b.Tickets, b.Writers, hazardsFlag(b.Budget))
+}
+
+// hazardsFlag lists the hazards that are on, or all of them and the exceptions, whichever is shorter.
+func hazardsFlag(budget sim.Budget) string {
+	all := fmt.Sprint("all=", slices.Max(budget[:]))
+	for hazard := range sim.NumHazards {
+		if budget[hazard] != slices.Max(budget[:]) && hazard != sim.SplitHazard {
+			all += fmt.Sprintf(",%v=%d", hazard, budget[hazard])
+		}
+	}
+	if listed := budget.String(); len(listed) <= len(all) {
+		return listed
+	}
+	return all
 }
 
 // laneOrder starts with the hazards that leave the least mark on the world, since states that

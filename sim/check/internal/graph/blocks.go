@@ -43,6 +43,21 @@ func (p *pool[N]) get() *block[N] {
 	return b
 }
 
+// has reports whether so many blocks can be had within the limit. If not, it charges for them
+// all the same, which halts the search.
+func (p *pool[N]) has(count int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	missing := count - len(p.free)
+	bytes := int64(missing) * int64(unsafe.Sizeof(block[N]{}))
+	if missing <= 0 || p.memory.Used()+bytes <= p.memory.Limit {
+		return true
+	}
+	p.made += missing
+	p.memory.Add(bytes)
+	return false
+}
+
 func (p *pool[N]) put(blocks ...*block[N]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

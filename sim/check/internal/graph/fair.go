@@ -92,6 +92,7 @@ type components[N Node] struct {
 	nodes *table[N]
 	traps *Traps[N]
 	goal  int
+	steps uint
 
 	// open has the nodes that are in no component yet, and roots the places where one may start.
 	open  []*entry[N]
@@ -120,20 +121,20 @@ func (c *components[N]) findAll(ctx context.Context) {
 			slot.bits &= goalBits
 			goals |= slot.bits
 		}
-		visits := 0
 		for slot := range c.nodes.each {
-			if visits++; visits%blockSize == 0 && c.halted(ctx) != nil {
+			if slot.bits>>c.goal&1 != 0 && slot.bits <= goalBits && !c.findFrom(ctx, slot) {
 				return
-			}
-			if slot.bits>>c.goal&1 != 0 && slot.bits <= goalBits {
-				c.findFrom(slot)
 			}
 		}
 	}
 }
 
-func (c *components[N]) findFrom(start *entry[N]) {
+// findFrom returns false if work is halted.
+func (c *components[N]) findFrom(ctx context.Context, start *entry[N]) bool {
 	for c.enter(start); len(c.path) > 0; {
+		if c.steps++; c.steps%blockSize == 0 && c.halted(ctx) != nil {
+			return false
+		}
 		top := c.path[len(c.path)-1]
 		if last := len(c.pending) - 1; last >= top.pending {
 			next := c.pending[last]
@@ -153,6 +154,7 @@ func (c *components[N]) findFrom(start *entry[N]) {
 			c.close(top)
 		}
 	}
+	return true
 }
 
 func (c *components[N]) enter(slot *entry[N]) {

@@ -7,7 +7,6 @@ package graph
 import (
 	"context"
 	"errors"
-	"math/bits"
 	"sync"
 	"sync/atomic"
 )
@@ -107,19 +106,6 @@ func (m *Memory) Used() int64 { return m.used.Load() }
 
 // Loops over a node's words start after the first, and are guarded by its size.
 // The compiler then drops them for the nodes of one word that most searches have.
-
-func hash[N Node](node N, salt uint64) uint64 {
-	h := mix(salt ^ node[0])
-	for i := 1; len(node) > 1 && i < len(node); i++ {
-		h = mix(h ^ node[i])
-	}
-	return h
-}
-
-func mix(word uint64) uint64 {
-	high, low := bits.Mul64(word, 0x9E3779B97F4A7C15)
-	return (high ^ low) * 0xD6E8FEB86659FD93
-}
 
 // difference is zero if two nodes are the same.
 func difference[N Node](a, b N) uint64 {

@@ -342,8 +342,8 @@ func TestStopsAtTheMemoryLimit(t *testing.T) {
 	p := problem[[1]uint64](torus{1 << 15}, []uint8{0}, 2)
 	p.Memory.Limit = 8 << 20
 	s := graph.NewSearch(p)
-	if err := finish(s); !errors.Is(err, graph.ErrMemory) || p.Memory.Used() > p.Memory.Limit*9/8 {
-		t.Fatalf("stopped at %d bytes with %v", p.Memory.Used(), err)
+	if err := finish(s); !errors.Is(err, graph.ErrMemory) || s.States*16 > 8<<20 {
+		t.Fatalf("stopped at %d states with %v", s.States, err)
 	}
 	if want := uint64((s.Depth + 1) * (s.Depth + 2) / 2); s.States != want {
 		t.Errorf("%d states at depth %d, want those of whole levels, %d", s.States, s.Depth, want)

@@ -49,8 +49,12 @@ func (b *batch[N]) add(node N, bits uint64) bool {
 func (w *writer[N]) flush(shard int) {
 	b, s := &w.batches[shard], &w.shards[shard]
 	entries := b.entries[:b.length]
+	b.length = 0
 	s.mu.Lock()
-	s.reserve(w.pool, len(entries))
+	defer s.mu.Unlock()
+	if !s.reserve(w.pool, len(entries)) {
+		return
+	}
 	var homes [batchSize]uint64
 	var firsts [batchSize]*entry[N]
 	size, slots, fetched := s.size(), s.blocks, uint64(0)
@@ -82,8 +86,7 @@ func (w *writer[N]) flush(shard int) {
 			s.fresh.add(w.pool, e)
 		}
 	}
-	s.mu.Unlock()
-	b.length, w.fetched = 0, fetched
+	w.fetched = fetched
 }
 
 func (w *writer[N]) flushAll() {

@@ -14,8 +14,13 @@ func (t *table[N]) size() uint64 { return uint64(len(t.blocks)) * blockSize }
 
 // home is where the search for a node starts. It rises with the hash, so growing writes in order.
 func home[N Node](node N, salt, size uint64) uint64 {
-	i, _ := bits.Mul64(hash(node, salt), size)
-	return i
+	h := node[0] ^ salt
+	for i := 1; len(node) > 1 && i < len(node); i++ {
+		h = (h^h>>32)*0xA0761D6478BD642F + node[i]
+	}
+	high, low := bits.Mul64(h, 0x9E3779B97F4A7C15)
+	high, _ = bits.Mul64((high^low)*0xD6E8FEB86659FD93, size)
+	return high
 }
 
 // probe finds a node's slot, or the free one that it would get, from its home on.
@@ -33,14 +38,18 @@ func (t *table[N]) probe(node N, i uint64) *entry[N] {
 // find is probe for a table that has had room reserved.
 func (t *table[N]) find(node N) *entry[N] { return t.probe(node, home(node, t.salt, t.size())) }
 
-// reserve makes room for more nodes.
-func (t *table[N]) reserve(p *pool[N], more int) {
-	needed := (t.count+uint64(more))*4/3 + 1
+// reserve makes room for more nodes. If the table has grown as far as memory allows, it
+// returns false, and the search is halted.
+func (t *table[N]) reserve(p *pool[N], more int) bool {
+	needed := (t.count+uint64(more))*10/7 + 1
 	if needed <= t.size() {
-		return
+		return true
 	}
-	old := t.blocks
-	t.blocks = make(blocks[N], max(needed, t.size()*7/4)/blockSize+1)
+	old, length := t.blocks, int(max(needed, t.size()*7/4)/blockSize+1)
+	if old != nil && !p.has(length) {
+		return false
+	}
+	t.blocks = make(blocks[N], length)
 	for i := range t.blocks {
 		t.blocks[i] = p.get()
 		clear(t.blocks[i][:])
@@ -54,11 +63,14 @@ func (t *table[N]) reserve(p *pool[N], more int) {
 		}
 	}
 	p.put(old...)
+	return true
 }
 
 // add puts bits, which are not empty, into a node's set.
 func (t *table[N]) add(p *pool[N], node N, bits uint64) {
-	t.reserve(p, 1)
+	if !t.reserve(p, 1) {
+		return
+	}
 	slot := t.find(node)
 	if slot.bits == 0 {
 		t.count++
