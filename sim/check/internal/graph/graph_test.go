@@ -262,7 +262,7 @@ func agrees[N graph.Node](t *rapid.T) {
 			t.Fatalf("%d states within %d steps, want %d", s.States, s.Depth, near)
 		}
 	}
-	if taken := append(s.Taken, make([]uint64, len(g.arcs)-len(s.Taken))...); s.States != uint64(len(want.paths)) || !slices.Equal(taken, want.taken) {
+	if taken := slices.Concat(s.Taken, make([]uint64, len(g.arcs)-len(s.Taken))); s.States != uint64(len(want.paths)) || !slices.Equal(taken, want.taken) {
 		t.Fatalf("%d states took %v, want %d and %v", s.States, taken, len(want.paths), want.taken)
 	}
 

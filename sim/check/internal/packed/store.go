@@ -81,18 +81,20 @@ func (s *store) hash() uint64 {
 func (s *store) copyInto(t *store) {
 	t.records = slices.Grow(t.records[:0], len(s.records))[:len(s.records)]
 	for i := range s.records {
-		room := t.records[i].Events[:0]
+		room := t.records[i].Events
 		t.records[i] = s.records[i]
-		t.records[i].Events = append(room, s.records[i].Events...)
+		t.records[i].Events = overwrite(room, s.records[i].Events)
 	}
 	t.logs = slices.Grow(t.logs[:0], len(s.logs))[:len(s.logs)]
 	for i := range s.logs {
-		room := t.logs[i].Entries[:0]
+		room := t.logs[i].Entries
 		t.logs[i] = s.logs[i]
-		t.logs[i].Entries = append(room, s.logs[i].Entries...)
+		t.logs[i].Entries = overwrite(room, s.logs[i].Entries)
 	}
-	t.prepared = append(t.prepared[:0], s.prepared...)
+	t.prepared = overwrite(t.prepared, s.prepared)
 }
+
+func overwrite[T any](room, with []T) []T { return append(room[:0], with...) }
 
 func (s *store) loadInto(w *sim.World) {
 	t := storeOf(w)
