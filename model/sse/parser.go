@@ -84,6 +84,9 @@ func (p *Parser) LastID() string { return p.lastID }
 // MidFrame reports whether a stream that ended now would cut a frame or a line.
 func (p *Parser) MidFrame() bool { return p.inFrame || len(p.line) > 0 }
 
+// AwaitsBlankLine reports whether an event's lines have come, and only the blank line that dispatches it has not.
+func (p *Parser) AwaitsBlankLine() bool { return len(p.data) > 0 && len(p.line) == 0 }
+
 // Feed appends to items all that chunk completes. It keeps no reference to chunk.
 // After ErrTooLarge the parser reads nothing more.
 func (p *Parser) Feed(items []Item, chunk []byte) ([]Item, error) {

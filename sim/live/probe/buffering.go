@@ -18,7 +18,7 @@ const (
 
 // judgeBuffering files its findings under heartbeat: a stream that is held back cannot show that it is alive.
 func (j *judgement) judgeBuffering() {
-	j.buffered = j.holdsBlocks() || j.holdsHeads()
+	j.buffered = j.holdsBlocks() || j.holdsHeads() || j.holdsBlankLine()
 	if j.buffered || !j.witness.opened() {
 		return
 	}
@@ -80,10 +80,7 @@ func (s *stream) stuckMidFrame(pause time.Duration) (stuck time.Duration) {
 	size, items := 0, 0
 	for i, r := range s.reads {
 		size, items = size+r.size, items+r.items
-		until := s.closed
-		if i+1 < len(s.reads) {
-			until = s.reads[i+1].at
-		}
+		until := s.nextRead(i)
 		if until-r.at >= pause && r.midFrame && size >= smallestBuffer && items > 0 {
 			stuck += until - r.at
 		}
@@ -92,6 +89,31 @@ func (s *stream) stuckMidFrame(pause time.Duration) (stuck time.Duration) {
 		}
 	}
 	return stuck
+}
+
+// nextRead is when the silence after read i ended.
+func (s *stream) nextRead(i int) moment {
+	if i+1 < len(s.reads) {
+		return s.reads[i+1].at
+	}
+	return s.closed
+}
+
+// holdsBlankLine finds a server that leaves each event unfinished until it writes the next.
+func (j *judgement) holdsBlankLine() bool {
+	w := j.witness
+	var waited time.Duration
+	for i, r := range w.reads {
+		if r.awaitsBlankLine {
+			waited += w.nextRead(i) - r.at
+		}
+	}
+	if life := w.closed - w.answered; waited < minPatience || waited < life*3/4 {
+		return false
+	}
+	j.violate(heartbeat, w, fmt.Sprintf("The server holds back the blank line that ends an event: for %s of %s, an event had arrived without it. Clients get each event late, and never the last.", round(waited), round(w.closed-w.answered)),
+		"End each event with a blank line, in the same write: two line ends after its last field.")
+	return true
 }
 
 // holdsHeads finds response headers that wait for a body.

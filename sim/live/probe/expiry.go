@@ -16,7 +16,7 @@ func (j *judgement) readNotices() {
 	}
 	for _, a := range j.attempts {
 		for _, e := range a.asides {
-			if a.replayed() && e.order < a.events[a.position[a.log[a.from+1].id]].order {
+			if a.replayed() && (e.order < a.events[a.position[a.log[a.from+1].id]].order || a.servedDespite(e)) {
 				j.routine[aside{e.kind, e.soundsExpired}] = true
 			}
 		}
@@ -30,6 +30,13 @@ func (j *judgement) readNotices() {
 		}
 	}
 }
+
+// servedDespite reports whether the stream lacked nothing after this aside, which may mark the end of a replay.
+func (a attempt) servedDespite(e event) bool {
+	return a.outcome == exact && !e.namesExpiry() && (a.next == len(a.log) || e.order < a.events[len(a.events)-1].order)
+}
+
+func (e event) namesExpiry() bool { return e.soundsExpired || expiryWords.MatchString(e.kind) }
 
 // aside is what can be said of an event outside the log without knowing the server.
 type aside struct {
@@ -45,7 +52,7 @@ func (j *judgement) hasNotice(st *stream, culprit event) bool {
 	return slices.ContainsFunc(st.asides, func(e event) bool {
 		usual := j.routine[aside{e.kind, true}] || j.routine[aside{e.kind, e.soundsExpired}]
 		// What comes later, to a stream that stays open, may be a ping that the busy witness never needed.
-		pointed := e.soundsExpired || expiryWords.MatchString(e.kind) || st.ended || e.at < st.answered+linger
+		pointed := e.namesExpiry() || st.ended || e.at < st.answered+linger
 		return !usual && pointed && (culprit.id == "" || e.order < culprit.order)
 	})
 }
@@ -59,7 +66,8 @@ func (j *judgement) isSnapshot(source *stream, e event) bool {
 		return true
 	}
 	ofKind := func(logged event) bool { return logged.kind == e.kind }
-	return source.has(e.id) && len(source.events) > 1 && !slices.ContainsFunc(source.events[1:], ofKind)
+	// With the logged payload it is that event, under the wrong type.
+	return source.has(e.id) && source.events[source.position[e.id]].digest != e.digest && len(source.events) > 1 && !slices.ContainsFunc(source.events[1:], ofKind)
 }
 
 // expired reports whether retention explains the attempt: its start is missing, younger cursors are served, and it is never served again.

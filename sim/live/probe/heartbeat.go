@@ -3,12 +3,9 @@ package probe
 import (
 	"fmt"
 	"time"
-)
 
-// longestSilence allows a heartbeat some lateness, for timers and the network.
-func longestSilence(interval time.Duration) time.Duration {
-	return interval + max(interval/5, 300*time.Millisecond)
-}
+	"github.com/sseprove/sseprove/sim/live/internal/client"
+)
 
 // judgeHeartbeat takes any comment or event for a sign of life, as proxies and watchdogs do.
 func (j *judgement) judgeHeartbeat() {
@@ -21,7 +18,7 @@ func (j *judgement) judgeHeartbeat() {
 		return
 	}
 	for _, st := range j.streams {
-		if silence := st.longestSilence(); st.opened() && silence > longestSilence(interval) && (st == w || st == j.gzip) {
+		if silence := st.longestSilence(); st.opened() && silence > client.LongestSilence(interval) && (st == w || st == j.gzip) {
 			j.violate(heartbeat, st, fmt.Sprintf("The stream was silent for %s, with a heartbeat promised every %s.", round(silence), interval),
 				"Write a comment line (\":\" and a blank line) whenever the stream has been idle for the interval, and flush it. If the server does so already, a proxy buffers it.")
 			return
@@ -30,7 +27,7 @@ func (j *judgement) judgeHeartbeat() {
 	idle, since := 0, w.answered
 	for _, e := range append(w.events[:len(w.events):len(w.events)], event{at: w.closed}) {
 		// Nothing but heartbeats can have kept a stretch this long within the limit.
-		if e.at-since > longestSilence(interval) {
+		if e.at-since > client.LongestSilence(interval) {
 			idle += int((e.at - since) / interval)
 		}
 		since = e.at
@@ -38,10 +35,10 @@ func (j *judgement) judgeHeartbeat() {
 	switch {
 	case idle > 0:
 		j.hold(heartbeat, idle)
-	case !w.ended && w.closed-w.answered <= longestSilence(interval):
-		j.cannotJudge(heartbeat, fmt.Sprintf("the stream was watched for %s, and a missing heartbeat shows only after %s: raise --for", round(w.closed-w.answered), longestSilence(interval)))
+	case !w.ended && w.closed-w.answered <= client.LongestSilence(interval):
+		j.cannotJudge(heartbeat, fmt.Sprintf("the stream was watched for %s, and a missing heartbeat shows only after %s: raise --for", round(w.closed-w.answered), client.LongestSilence(interval)))
 	default:
-		j.skip(heartbeat.name, fmt.Sprintf("the stream was never without events for %s", longestSilence(interval)))
+		j.skip(heartbeat.name, fmt.Sprintf("the stream was never without events for %s", client.LongestSilence(interval)))
 	}
 }
 

@@ -42,7 +42,7 @@ func Run(ctx context.Context, options Options) (*report.Result, error) {
 	if options.For < 0 || options.Heartbeat < 0 {
 		return nil, errors.New("--for and --heartbeat cannot be negative")
 	}
-	options.For = cmp.Or(options.For, max(DefaultBudget, longestSilence(options.Heartbeat)+2*time.Second))
+	options.For = cmp.Or(options.For, max(DefaultBudget, client.LongestSilence(options.Heartbeat)+2*time.Second))
 	c, err := client.New(client.Config{URL: options.URL, Headers: client.WithEnvironment(options.Headers), Limits: limits, Dial: options.dial})
 	if err != nil {
 		return nil, err

@@ -89,7 +89,17 @@ var styles = []variant{
 	}},
 	{"large events", func(f *fake) { f.send = func(c *conn, n int) { c.frame(c.id(n), "", strings.Repeat("x", 5000+n)) } }},
 	{"slow to answer", func(f *fake) { f.greet = func(c *conn) { c.sleep(600 * ms); c.write("") } }},
+	{"a mark after the replay", func(f *fake) { f.send = markReplay((*conn).event) }},
 	{"gzip with flushes", func(f *fake) { f.wrap = compress(true) }},
+}
+
+// markReplay tells a resumed stream, with an event that has no id, that its replay is over.
+func markReplay(send func(*conn, int)) func(*conn, int) {
+	return func(c *conn, n int) {
+		if send(c, n); c.header != "" && n == c.head {
+			c.frame("", "caught-up", "{}")
+		}
+	}
 }
 
 func TestCorrectServersPass(t *testing.T) {
@@ -215,6 +225,11 @@ func racing(window time.Duration, times int) func(*conn, int) {
 
 func TestOtherDiagnoses(t *testing.T) {
 	var taken atomic.Int64
+	firstTen := func(c *conn, n int) {
+		if c.header == "" || c.sent < 10 || n > c.head {
+			c.event(n)
+		}
+	}
 	for name, c := range map[string]struct {
 		server *fake
 		says   string
@@ -227,11 +242,17 @@ func TestOtherDiagnoses(t *testing.T) {
 		"ids repeat":                 {&fake{backlog: 9, id: func(n int) string { return strconv.Itoa((n + 1) / 2) }}, "repeats ids"},
 		"ids count per connection": {&fake{period: 300 * ms, liveOnly: true, start: func(c *conn) int { return c.head + 1 },
 			send: func(c *conn, n int) { c.frame(strconv.Itoa(c.sent+1), "", fmt.Sprint(n)) }}, "one id for different events"},
-		"replay has a limit": {&fake{backlog: 40, period: 500 * ms, send: func(c *conn, n int) {
-			if c.header == "" || c.sent < 10 || n > c.head {
+		"replay has a limit":             {&fake{backlog: 40, period: 500 * ms, send: firstTen}, "loses events"},
+		"a limit, then a mark":           {&fake{backlog: 40, period: 500 * ms, send: markReplay(firstTen)}, "loses events"},
+		"a limit, then a mark and quiet": {&fake{backlog: 40, send: markReplay(firstTen)}, "while it owes"},
+		"replay without types": {&fake{backlog: 6, send: func(c *conn, n int) {
+			c.frame(c.id(n), map[bool]string{true: "update"}[c.header == ""], fmt.Sprint(n))
+		}}, "type or data differ"},
+		"a loss with gzip alone": {&fake{backlog: 3, period: 200 * ms, wrap: compress(true), send: func(c *conn, n int) {
+			if n != 20 || c.r.Header.Get("Accept-Encoding") != "gzip" {
 				c.event(n)
 			}
-		}}, "loses events"},
+		}}, "the second got … 18 19 21"},
 		"replay omits the last event": {&fake{backlog: 6, last: 6, ends: true, send: func(c *conn, n int) {
 			if c.header == "" || n < 6 {
 				c.event(n)
@@ -393,6 +414,7 @@ func endAfter(d time.Duration) func(http.Handler) http.Handler {
 
 func TestBuffering(t *testing.T) {
 	noFlush := func(*conn) {}
+	blankLineFirst := func(c *conn, n int) { c.write(fmt.Sprintf("\nid: %d\ndata: x\n", n)) }
 	for name, c := range map[string]struct {
 		server *fake
 		says   string
@@ -403,6 +425,8 @@ func TestBuffering(t *testing.T) {
 		"busy, body only":   {&fake{period: 30 * ms, wrap: buffer(false)}, "Something buffers"},
 		"gzip, quiet":       {&fake{backlog: 12, wrap: compress(false)}, "Compression buffers"},
 		"gzip, live":        {&fake{period: time.Second, liveOnly: true, wrap: compress(false)}, "Compression buffers"},
+		"blank line, quiet": {&fake{backlog: 12, send: blankLineFirst}, "holds back the blank line"},
+		"blank line, busy":  {&fake{period: 200 * ms, send: blankLineFirst}, "holds back the blank line"},
 		"late head, quiet":  {&fake{backlog: 12, greet: noFlush}, "no headers until"},
 		"late head, steady": {&fake{period: time.Second, liveOnly: true, greet: noFlush}, "no headers until"},
 	} {
@@ -449,22 +473,23 @@ func TestInconclusive(t *testing.T) {
 		options Options
 		says    string
 	}{
-		"no events":            {&fake{}, Options{}, "needs two events"},
-		"one event":            {&fake{backlog: 1}, Options{}, "needs two events"},
-		"one stream at a time": {oneAtATime, Options{}, "one stream at a time"},
-		"no ids":               {&fake{backlog: 9, id: func(int) string { return "" }}, Options{}, "no event had an id"},
-		"unsendable ids":       {&fake{backlog: 9, id: func(n int) string { return fmt.Sprint(n, "\x01") }}, Options{}, "cannot travel"},
-		"refuses all cursors":  {&fake{backlog: 9, start: refuse(400, 1, 9)}, Options{}, "refused every cursor"},
-		"fails on one cursor":  {failing(500), Options{}, "resuming from 9 failed"},
-		"throttles":            {failing(429), Options{}, "asked no more"},
-		"too short":            {&fake{backlog: 9}, Options{For: 5 * time.Second, Heartbeat: time.Minute}, "raise --for"},
-		"401":                  {only(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(401) }), Options{}, "pass credentials"},
-		"a web page":           {only(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }), Options{}, "not an event stream"},
-		"an endless line":      {endless("x"), Options{}, "larger than 16 MiB"},
-		"endless comments":     {endless(":\n"), Options{}, "needs two events"},
-		"endless bare events":  {endless("data:x\n\n"), Options{}, "no event had an id"},
-		"buffered to its end":  {&fake{period: 500 * ms, last: 8, ends: true, wrap: buffer(true)}, Options{}, "buffers the stream"},
-		"a quiet body is held": {&fake{backlog: 12, wrap: buffer(false)}, Options{}, "needs two events"},
+		"no events":               {&fake{}, Options{}, "needs two events"},
+		"one event, then the end": {&fake{backlog: 1, last: 1, ends: true}, Options{}, "had brought 1 when it stopped"},
+		"one event":               {&fake{backlog: 1}, Options{}, "needs two events"},
+		"one stream at a time":    {oneAtATime, Options{}, "one stream at a time"},
+		"no ids":                  {&fake{backlog: 9, id: func(int) string { return "" }}, Options{}, "no event had an id"},
+		"unsendable ids":          {&fake{backlog: 9, id: func(n int) string { return fmt.Sprint(n, "\x01") }}, Options{}, "cannot travel"},
+		"refuses all cursors":     {&fake{backlog: 9, start: refuse(400, 1, 9)}, Options{}, "refused every cursor"},
+		"fails on one cursor":     {failing(500), Options{}, "resuming from 9 failed"},
+		"throttles":               {failing(429), Options{}, "asked no more"},
+		"too short":               {&fake{backlog: 9}, Options{For: 5 * time.Second, Heartbeat: time.Minute}, "raise --for"},
+		"401":                     {only(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(401) }), Options{}, "pass credentials"},
+		"a web page":              {only(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }), Options{}, "not an event stream"},
+		"an endless line":         {endless("x"), Options{}, "larger than 16 MiB"},
+		"endless comments":        {endless(":\n"), Options{}, "needs two events"},
+		"endless bare events":     {endless("data:x\n\n"), Options{}, "no event had an id"},
+		"buffered to its end":     {&fake{period: 500 * ms, last: 8, ends: true, wrap: buffer(true)}, Options{}, "buffers the stream"},
+		"a quiet body is held":    {&fake{backlog: 12, wrap: buffer(false)}, Options{}, "needs two events"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

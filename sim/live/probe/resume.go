@@ -16,6 +16,7 @@ type diagnosis struct {
 const (
 	readAfterCursor = "Read Last-Event-ID, send every stored event after it, then go live. If the cursor travels in a query parameter, name that with --cursor-query."
 	oneReader       = "Subscribe before reading the backlog and drop what was already sent, or serve replay and live events alike from the log, by position."
+	everyStream     = "Send every event to every stream, from one shared log. A queue or channel hands each event to one reader only."
 	storeIDs        = "Give each event its id once, when it is stored, from a sequence that no connection, second writer or restart resets."
 )
 
@@ -37,7 +38,7 @@ var diagnoses = []diagnosis{
 	{(*judgement).losesAtHandOver, "loses events at the hand-over from replay to live", oneReader},
 	{is(skipped), "loses events", "Send every stored event after the cursor to every stream. Page through a long backlog, and end the stream of a slow reader instead of dropping its events."},
 	{is(starved), "idles or ends while it owes events", "Send and flush every stored event after the cursor, then keep the stream subscribed."},
-	{is(foreign), "sends different events to different streams", "Send every event to every stream, from one shared log. A queue or channel hands each event to one reader only."},
+	{is(foreign), "sends different events to different streams", everyStream},
 }
 
 func is(want outcome) func(*judgement, attempt) bool {
@@ -55,6 +56,9 @@ func (j *judgement) judgeResume() {
 				return
 			}
 		}
+	}
+	if j.twinDeparts() {
+		return
 	}
 	exacts := j.count(func(a attempt) bool { return a.outcome == exact })
 	replays := j.count(func(a attempt) bool { return a.outcome == exact && a.replayed() })
@@ -78,6 +82,23 @@ func (j *judgement) repeatsIDs(w *stream) bool {
 		}
 	}
 	return false
+}
+
+// twinDeparts compares the stream that accepts gzip with the witness, from its first event on. No other
+// stream stays open for as long, so only this one can show a loss that is rare, or that comes with compression.
+func (j *judgement) twinDeparts() bool {
+	twin := *j.gzip
+	if len(twin.events) < 2 || !j.witness.has(twin.events[0].id) {
+		return false
+	}
+	twin.source, twin.cursor, twin.events = j.witness, twin.events[0].id, twin.events[1:]
+	a := compare(&twin)
+	if !slices.Contains([]outcome{altered, foreign, rewound, repeated, reordered, skipped}, a.outcome) || j.hasNotice(&twin, a.culprit) {
+		return false
+	}
+	j.violate(resumeExact, j.gzip, "The server sends different events to two streams that stay open side by side; the second accepts gzip. "+
+		j.departure("After "+j.quote(a.cursor)+", the second", a), everyStream)
+	return true
 }
 
 // comparesAsText fits a departure that the order of ids as text predicts, on a stream with nothing that it forbids.
@@ -150,8 +171,12 @@ func (j *judgement) listUntried() {
 func (j *judgement) whyNoReplay() string {
 	w := j.witness
 	switch {
+	case len(w.events) < 2 && slices.ContainsFunc(w.asides, event.namesExpiry) && w.ended:
+		return "the server ended the stream with a notice that its events have expired: probe one whose log is whole"
 	case len(w.events) == 0 && len(w.asides) > 0:
 		return "no event had an id line of its own, so there is no cursor to resume from"
+	case len(w.events) < 2 && (w.ended || w.err != nil || w.full()):
+		return fmt.Sprintf("it needs two events with ids, and the stream had brought %d when it stopped after %s", len(w.events), round(w.closed))
 	case len(w.events) < 2:
 		return fmt.Sprintf("it needs two events with ids, and got %d: publish some while the probe runs, or raise --for", len(w.events))
 	case !j.canSend(w.fromEnd(0)):

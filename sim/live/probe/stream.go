@@ -50,10 +50,10 @@ type stream struct {
 }
 
 type read struct {
-	at       moment
-	size     int
-	items    int
-	midFrame bool
+	at                        moment
+	size                      int
+	items                     int
+	midFrame, awaitsBlankLine bool
 }
 
 // event keeps a digest of the payload, so that none of the user's data can reach a report.
@@ -91,7 +91,7 @@ func (s *stream) headWait() time.Duration {
 
 func (s *stream) add(chunk client.Chunk, at moment) {
 	s.bytes += chunk.Size
-	s.reads = append(s.reads, read{at: at, size: chunk.Size, items: len(chunk.Items), midFrame: chunk.MidFrame})
+	s.reads = append(s.reads, read{at: at, size: chunk.Size, items: len(chunk.Items), midFrame: chunk.MidFrame, awaitsBlankLine: chunk.AwaitsBlankLine})
 	for _, item := range chunk.Items {
 		if item.Kind != sse.EventItem {
 			continue

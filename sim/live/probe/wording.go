@@ -1,7 +1,9 @@
 package probe
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -17,9 +19,12 @@ const (
 
 // evidence says what an attempt got and what it should have.
 func (j *judgement) evidence(a attempt) string {
-	start := "Resumed from " + j.quote(a.cursor)
+	return j.departure("Resumed from "+j.quote(a.cursor)+", a stream", a)
+}
+
+func (j *judgement) departure(who string, a attempt) string {
 	if a.outcome == altered {
-		return fmt.Sprintf("%s, a stream got an event %s whose type or data differ from the first stream's.", start, j.quote(a.culprit.id))
+		return fmt.Sprintf("%s got an event %s whose type or data differ from the first stream's.", who, j.quote(a.culprit.id))
 	}
 	// The list starts just before the departure.
 	skip := max(a.delivered()-2, 0)
@@ -32,7 +37,7 @@ func (j *judgement) evidence(a attempt) string {
 	case a.outcome == rewound && !a.owedAtStart():
 		want = "only new events"
 	}
-	return fmt.Sprintf("%s, a stream got %s; want %s.", start, got, want)
+	return fmt.Sprintf("%s got %s; want %s.", who, got, want)
 }
 
 func (j *judgement) list(events []event, skip int) string {
@@ -68,6 +73,8 @@ func (j *judgement) quote(text string) string {
 func (j *judgement) failure(st *stream) string {
 	answered := strings.TrimSpace(fmt.Sprintf("the server answered %d %s", st.status, http.StatusText(st.status)))
 	switch {
+	case errors.Is(st.err, io.EOF) && st.status == 0:
+		return "the server closed the connection without an answer"
 	case st.err != nil:
 		return st.err.Error()
 	case !st.done:

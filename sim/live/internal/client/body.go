@@ -63,8 +63,8 @@ type Chunk struct {
 	Size int
 	// Items are valid until the next chunk.
 	Items []sse.Item
-	// MidFrame says that the read stopped inside a frame.
-	MidFrame bool
+	// MidFrame says that the read stopped inside a frame, and AwaitsBlankLine that it stopped after a whole line of an event.
+	MidFrame, AwaitsBlankLine bool
 }
 
 // Chunks reads a stream. A clean end just ends the sequence; any other is yielded last, as an error with an empty chunk.
@@ -80,7 +80,7 @@ func Chunks(stream io.Reader) iter.Seq2[Chunk, error] {
 				if items, tooLarge = parser.Feed(items[:0], buffer[:n]); tooLarge != nil {
 					err = tooLarge
 				}
-				if !yield(Chunk{Size: n, Items: items, MidFrame: parser.MidFrame()}, nil) {
+				if !yield(Chunk{Size: n, Items: items, MidFrame: parser.MidFrame(), AwaitsBlankLine: parser.AwaitsBlankLine()}, nil) {
 					return
 				}
 			}

@@ -42,14 +42,14 @@ type Config struct {
 
 // Client is safe for concurrent use.
 type Client struct {
-	url      *url.URL
-	header   http.Header
-	secrets  *strings.Replacer
-	limits   Limits
-	http     *http.Client
-	slots    chan struct{}
-	requests atomic.Int64
-	bytes    atomic.Int64
+	url          *url.URL
+	header       http.Header
+	redact, hide *strings.Replacer
+	limits       Limits
+	http         *http.Client
+	slots        chan struct{}
+	requests     atomic.Int64
+	bytes        atomic.Int64
 }
 
 // Request is one request. The zero value is a GET of the client's URL.
@@ -77,8 +77,10 @@ func New(config Config) (*Client, error) {
 		password, _ := target.User.Password()
 		(&http.Request{Header: header}).SetBasicAuth(target.User.Username(), password)
 	}
-	c := &Client{url: target, header: header, secrets: findSecrets(target, header), limits: config.Limits, slots: make(chan struct{}, config.Limits.Connections)}
-	target.User, target.Fragment, target.RawQuery = nil, "", strings.ReplaceAll(target.RawQuery, " ", "%20")
+	c := &Client{url: target, header: header, limits: config.Limits, slots: make(chan struct{}, config.Limits.Connections)}
+	target.Fragment, target.RawQuery = "", strings.ReplaceAll(target.RawQuery, " ", "%20")
+	c.redact, c.hide = replacers(findSecrets(target, header))
+	target.User = nil
 	c.http = &http.Client{
 		CheckRedirect: c.checkRedirect,
 		// With no Proxy, the environment cannot send requests to another host.

@@ -127,13 +127,15 @@ func TestLimits(t *testing.T) {
 }
 
 func TestPrintsNoCredential(t *testing.T) {
-	c := newClient(t, "http://name:pass%2Fword@localhost/e?stream=a&access_token=q%2Bs1&x=0123456789abcdef&y=1",
-		"Authorization: Bearer hunter2", "Cookie: a=crumb1; b=crumb2", "Origin: http://app.test")
+	c := newClient(t, "http://name:pass%2Fword@localhost/live-event-stream/Zk3hQ9xLm2Pw/hunter2?t=a&access_token=q%2Bs1&bare&empty=#part",
+		"Authorization: Bearer hunter2", "Cookie: a=crumb1; b=crumb2", "Origin: http://app.test", "X-Key: aB3dE6gH9/jK2mN5pQ8=")
 	for got, want := range map[string]string{
-		c.URL(): "http://localhost/e?stream=a&access_token=[redacted]&x=[redacted]&y=1",
-		c.Redact("hunter2 crumb1 crumb2 q+s1 q%2Bs1 pass/word"): strings.TrimSpace(strings.Repeat("[redacted] ", 6)),
-		c.Curl(Request{Header: http.Header{"Last-Event-ID": {"it's hunter2"}}}): `curl -sSNig -H 'Authorization: '"$SECRET_AUTHORIZATION" -H 'Cookie: '"$SECRET_COOKIE"` +
-			` -H 'Last-Event-ID: it'"'"'s [redacted]' -H 'Origin: http://app.test' 'http://localhost/e?stream=a&access_token='"$SECRET_ACCESS_TOKEN"'&x='"$SECRET_X"'&y=1'`,
+		c.URL(): "http://localhost/live-event-stream/[redacted]/[redacted]?t=[redacted]&access_token=[redacted]&[redacted]&empty=",
+		c.Redact("hunter2 crumb1 crumb2 q+s1 q%2Bs1 pass/word Zk3hQ9xLm2Pw bare"): strings.TrimSpace(strings.Repeat("[redacted] ", 8)),
+		c.Redact(`aB3dE6gH9\/jK2mN5pQ8\u003d`):                                    `[redacted]\/[redacted]\u003d`,
+		c.Curl(Request{Path: "?stream=true&api_key=k", Header: http.Header{"Last-Event-ID": {"it's hunter2"}}}): `curl -sSNig -H 'Authorization: '"$SECRET_AUTHORIZATION" -H 'Cookie: '"$SECRET_COOKIE"` +
+			` -H 'Last-Event-ID: it'"'"'s [redacted]' -H 'Origin: http://app.test' -H 'X-Key: '"$SECRET_X_KEY" http://localhost/live-event-stream/"$SECRET_PATH_2"` +
+			`'/[redacted]?t='"$SECRET_T"'&access_token='"$SECRET_ACCESS_TOKEN"'&'"$SECRET_QUERY"'&empty=&stream=true&api_key='"$SECRET_API_KEY"`,
 	} {
 		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
@@ -146,14 +148,14 @@ func TestCurlRepeatsTheRequest(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.RequestURI, r.Header["Last-Event-Id"], r.Header["Authorization"])
 	})
-	c := newClient(t, address+"/it's?token=hunter2&a[]=1", "Authorization: Bearer hunter2")
-	request := Request{Header: http.Header{"Last-Event-ID": {`$HOME "a" 'b'`}}}
+	c := newClient(t, address+"/it's/0f8fad5b-d9cb?token=hunter2&a[]=1&a[]=2", "Authorization: Bearer hunter2")
+	request := Request{Header: http.Header{"Last-Event-ID": {`$HOME "a" 'b' 0f8fad5b-d9cb:5`}}}
 	want, err := fetch(c, request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	shell := exec.Command(needs.Program(t, "sh"), "-c", c.Curl(request))
-	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "SECRET_TOKEN=hunter2", "SECRET_AUTHORIZATION=Bearer hunter2"}
+	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "SECRET_TOKEN=hunter2", "SECRET_PATH_2=0f8fad5b-d9cb", "SECRET_A__=1", "SECRET_A___2=2", "SECRET_AUTHORIZATION=Bearer hunter2"}
 	if got, err := shell.CombinedOutput(); err != nil || !strings.HasSuffix(string(got), "\r\n"+want) {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}

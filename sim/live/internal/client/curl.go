@@ -30,14 +30,16 @@ func (c *Client) Curl(r Request, options ...string) string {
 		case own[name] == nil:
 			words = append(words, "-H", shellescape.Quote(spelled+header.Get(name)))
 		default:
-			words = append(words, "-H", shellescape.Quote(spelled+c.Redact(header.Get(name))))
+			words = append(words, "-H", word(spelled+c.hide.Replace(header.Get(name))))
 		}
 	}
 	if len(r.Body) > 0 {
 		words = append(words, "--data-raw", shellescape.Quote(c.Redact(string(r.Body))))
 	}
-	return strings.Join(append(words, c.spellURL(r, shellescape.Quote, variable)), " ")
+	return strings.Join(append(words, word(c.hideURL(r))), " ")
 }
+
+func word(hidden string) string { return spell(hidden, shellescape.Quote, variable) }
 
 func variable(name string) string {
 	return `"$SECRET_` + notInVariable.ReplaceAllString(strings.ToUpper(name), "_") + `"`
