@@ -32,6 +32,8 @@ const (
 	NoCursor Carrier = iota
 	InHeader
 	InQuery
+	// OverQuery is the header beside a stale 0 in the query, as when an EventSource reconnects. It needs both ways.
+	OverQuery
 )
 
 // Carriers lists the ways that the service is known to take a cursor. A default name
@@ -43,6 +45,9 @@ func (a *API) Stream(ticket string, cursor model.Seq, carrier Carrier) *Request 
 	header, query := http.Header{"Accept": {sse.MediaType}}, url.Values{}
 	switch {
 	case carrier == NoCursor:
+	case carrier == OverQuery:
+		header.Set(a.cursorHeader, strconv.Itoa(int(cursor)))
+		query.Set(a.cursorQuery, "0")
 	case a.cursorQuery == "" || carrier == InHeader && a.cursorHeader != "":
 		header.Set(a.cursorHeader, strconv.Itoa(int(cursor)))
 	default:

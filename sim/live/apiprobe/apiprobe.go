@@ -28,7 +28,7 @@ const OtherHeadersVariable = "SSEPROVE_OTHER_HEADERS"
 // The limits of the first user's client, which back up the plan, and those of each stranger's.
 var (
 	ownerLimits    = client.Limits{Connections: 32, Requests: 1000, Bytes: 128 << 20}
-	strangerLimits = client.Limits{Connections: 2, Requests: 50, Bytes: 16 << 20}
+	strangerLimits = client.Limits{Connections: 2, Requests: 150, Bytes: 16 << 20}
 )
 
 // Options say what to probe.

@@ -99,6 +99,29 @@ func (s *session) do(ctx context.Context, x *exchange) {
 	}
 }
 
+// longestRefusal is how much of a refusal's body is read.
+const longestRefusal = 64 << 10
+
+// peek reads a status, and a body only if it is a refusal's. A head that takes longer than a stream may idle counts as a failure.
+func (s *session) peek(ctx context.Context, x *exchange) {
+	ctx, cancel := context.WithTimeout(ctx, s.patience/2)
+	defer cancel()
+	response := s.open(ctx, x)
+	if response == nil {
+		return
+	}
+	defer response.Body.Close()
+	if x.body = nil; x.status/100 == 4 {
+		// A refusal that goes on as a stream is judged by what came in time.
+		defer time.AfterFunc(2*linger, cancel).Stop()
+		x.body, _ = io.ReadAll(io.LimitReader(response.Body, longestRefusal))
+	}
+	// A redirect to a sign-in page is a refusal, though the page itself is a 200.
+	if redirect := response.Request.Response; redirect != nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		x.status = redirect.StatusCode
+	}
+}
+
 // attempts is how often a request is tried before its failure is reported.
 const attempts = 8
 
@@ -125,6 +148,9 @@ func sleep(ctx context.Context, d time.Duration) bool {
 
 // append is never retried: without a key, a second try could store the event twice.
 func (s *session) append(ctx context.Context, t *ticket, e model.Event) {
+	if ctx.Err() != nil {
+		return
+	}
 	e.Ticket = t.id
 	a := &appended{exchange: exchange{user: s.owner, request: s.API.Append(t.name, &e), what: "an append"}, event: e, afterVerdict: t.known().decided}
 	if s.do(ctx, &a.exchange); a.succeeded() {

@@ -76,12 +76,30 @@ func (q *queue) owned(next func(http.ResponseWriter, *http.Request, *job)) http.
 		switch who := r.Header.Get("Authorization"); {
 		case who == "" && q.quirk != "needs no credentials":
 			http.Redirect(w, r, "/login", http.StatusSeeOther)
-		case j == nil || who != "" && who != j.owner:
+		case j == nil && q.quirk == "tells which jobs exist":
+			w.WriteHeader(http.StatusNotFound)
+		case j == nil:
 			w.WriteHeader(http.StatusForbidden)
+		case who != "" && who != j.owner && (q.quirk != "publishes finished jobs" || !q.isOver(j)):
+			if w.WriteHeader(http.StatusForbidden); q.quirk == "refuses, and goes on with "+r.Method {
+				next(answered{w}, r, j)
+			}
 		default:
 			next(w, r, j)
 		}
 	}
+}
+
+// answered is a response whose status has been set.
+type answered struct{ http.ResponseWriter }
+
+func (answered) WriteHeader(int) {}
+func (a answered) Flush()        { a.ResponseWriter.(http.Flusher).Flush() }
+
+func (q *queue) isOver(j *job) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return j.over()
 }
 
 func (q *queue) append(w http.ResponseWriter, r *http.Request, j *job) {
@@ -92,7 +110,7 @@ func (q *queue) append(w http.ResponseWriter, r *http.Request, j *job) {
 	switch {
 	case j.over() && q.quirk != "goes on after the verdict", change.State == "queued" && q.quirk != "goes back",
 		change.State != "" && (change.State == "running") != (j.state == "queued"):
-		w.WriteHeader(http.StatusConflict)
+		w.WriteHeader(map[bool]int{false: http.StatusConflict, true: http.StatusInternalServerError}[q.quirk == "fails to refuse"])
 		return
 	case change.State != "":
 		j.state, j.frames = change.State, append(j.frames, fmt.Sprintf("event:state\r\ndata:{\"state\":%q}", change.State))
@@ -112,7 +130,9 @@ func (q *queue) stream(w http.ResponseWriter, r *http.Request, j *job) {
 		return j.frames, j.over()
 	}
 	since, _ := strconv.Atoi(r.FormValue("since"))
-	if frames, _ := read(); since < 0 || since > len(frames) || q.quirk == "expires at nine" && since == 9 {
+	frames, over := read()
+	if since < 0 || since > len(frames) && (over || q.quirk != "trusts a cursor while it runs") ||
+		q.quirk == "expires at nine" && since == 9 || q.quirk == "keeps nothing" && since < len(frames) {
 		w.WriteHeader(http.StatusGone)
 		return
 	}
@@ -158,25 +178,50 @@ func TestAServiceInAnotherStylePasses(t *testing.T) {
 func TestItsBugsAreCaught(t *testing.T) {
 	t.Parallel()
 	for quirk, property := range map[string]string{
-		"needs no credentials":      "owner-only",
-		"goes on after the verdict": "terminal-final",
-		"loses a write":             "resume-exact",
-		"echoes the token":          "linearizable",
-		"goes back":                 "linearizable",
-		"expires at nine":           "explicit-expiry",
-		"stops after five":          "resume-exact",
-		"buffers":                   "resume-exact",
+		"needs no credentials":          "owner-only",
+		"tells which jobs exist":        "owner-only",
+		"publishes finished jobs":       "owner-only",
+		"refuses, and goes on with GET": "owner-only",
+		"refuses, and goes on with PUT": "owner-only",
+		"trusts a cursor while it runs": "explicit-expiry",
+		"goes on after the verdict":     "terminal-final",
+		"loses a write":                 "resume-exact",
+		"echoes the token":              "linearizable",
+		"goes back":                     "linearizable",
+		"expires at nine":               "explicit-expiry",
+		"stops after five":              "resume-exact",
+		"buffers":                       "resume-exact",
 	} {
 		t.Run(quirk, func(t *testing.T) {
 			t.Parallel()
 			patience := ample
-			if quirk == "buffers" || quirk == "loses a write" {
+			if quirk == "buffers" || quirk == "loses a write" || strings.HasPrefix(quirk, "trusts") {
 				patience = 500 * time.Millisecond
 			}
 			if result := probeQueue(t, quirk, queueMapping, patience); !breaks(result, property) {
 				t.Errorf("want %s, got %s", property, show(result))
 			}
 		})
+	}
+}
+
+func TestWhatWasNeverSeenToWorkIsNoPass(t *testing.T) {
+	t.Parallel()
+	for quirk, reason := range map[string]string{"keeps nothing": "never seen to replay", "fails to refuse": "tests terminal-final"} {
+		if result := probeQueue(t, quirk, queueMapping, ample); result.Verdict != report.Inconclusive || !strings.Contains(show(result), reason) {
+			t.Errorf("%s: want the reason %q, got %s", quirk, reason, show(result))
+		}
+	}
+}
+
+func TestMadeUpNamesKeepTheirForm(t *testing.T) {
+	for name, want := range map[string]string{
+		"42": "2000000011", "t1": "t19999", "1234567890123456789": "1234567895678901234",
+		"0f8fad5b-d9cb-469f-a165-70867728a50e": "0f8fad5b-d9cb-469f-a165-70312273b05a",
+	} {
+		if got := madeUpName(name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ type judgement struct {
 	ledger     monitor.Ledger
 	violations []report.Violation
 	blamed     monitor.Set
-	// resumed counts the events that came on streams with a cursor above 0, and earlyEnds the clean ends that were resumed.
+	// resumed counts the events that came on streams that began in the middle of a log, and earlyEnds the clean ends that were resumed.
 	resumed, earlyEnds int
 	failedAppends      int
 	// sawRetention says that a cursor within a log was told that it had expired.
@@ -104,20 +104,6 @@ func (j *judgement) fitsMapping(t *ticket) bool {
 	return true
 }
 
-func (j *judgement) judgeIntrusions(t *ticket) {
-	for _, x := range t.intrusions {
-		code := model.Code(x.status)
-		if !x.succeeded() && code != model.NotFound {
-			if x.user.id != 0 {
-				j.note("another user's request was answered %d. That shows no data, but unlike 404 it may tell that the ticket exists", x.status)
-			}
-			code = model.NotFound
-		}
-		j.ledger.Answered(&j.Judge, x.user.id, t.id, code)
-		j.blame(t, evidence{exchange: x})
-	}
-}
-
 func (j *judgement) judgeStream(t *ticket, st *stream) {
 	log, cursor := j.ledger.Log(t.id), st.asked.Cursor
 	code := model.OK
@@ -143,7 +129,7 @@ func (j *judgement) judgeStream(t *ticket, st *stream) {
 		j.judgeFrame(t, &st.frames[i], &m)
 		j.blame(t, st.evidence(i+1, reading))
 	}
-	if cursor > 0 {
+	if st.behind {
 		j.resumed += len(st.frames)
 	}
 	j.judgeEnd(t, st, &m)

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -57,7 +56,9 @@ func (s *session) repeatSubmits(ctx context.Context) {
 		return
 	}
 	// A service may refuse a key while its first request is in progress, so only the last try must succeed.
-	together(racers, func(i int) { s.trySubmit(ctx, s.owner, "repeated", i == racers-1) })
+	for _, key := range []string{"raced", "raced-again", "repeated"} {
+		together(racers, func(i int) { s.trySubmit(ctx, s.owner, key, i == racers-1) })
+	}
 	if t := s.submit(ctx, s.owner, "repeated"); t != nil && s.API.HasAppend() {
 		s.decide(ctx, t, draw.New(s.Seed, "repeated"))
 		s.submit(ctx, s.owner, "repeated")
@@ -76,6 +77,13 @@ func (s *session) feed(ctx context.Context, t *ticket) {
 		a.join(0, draw.Several(6, func() int64 { return 1 + a.random.Int64N(300) })...)
 	}
 	var intruders sync.WaitGroup
+	// Refusals prove nothing unless the second user's credentials work.
+	signedIn := sync.OnceValue(func() bool { return s.other != nil && s.submit(ctx, s.other, "own") != nil })
+	intrude := func() {
+		if signedIn() {
+			s.intrude(ctx, t)
+		}
+	}
 	if s.API.HasAppend() {
 		s.publish(ctx, a)
 		// Before the verdict, since a proxy that holds events lets go of them when the stream ends.
@@ -83,16 +91,20 @@ func (s *session) feed(ctx context.Context, t *ticket) {
 			t.update(func() { caughtUp = witness.at >= t.owed() || slices.Contains(t.streams, witness) })
 			return caughtUp
 		})
-		s.intrude(ctx, t)
+		intrude()
 		s.decide(ctx, t, a.random)
 	} else {
-		intruders.Go(func() { s.intrude(ctx, t) })
+		intruders.Go(intrude)
 		s.watch(ctx, a, witnessGone)
 	}
 	intruders.Wait()
 	a.finish()
 	s.snapshot(ctx, t)
+	if t.known().decided { // a finished ticket may be served from a cache or an archive
+		intruders.Go(intrude)
+	}
 	s.replayAll(ctx, t, a.random)
+	intruders.Wait()
 }
 
 // publish appends while streams open, which is when an event can fall between replay and live, and then from several writers at once.
@@ -212,6 +224,9 @@ func (s *session) raceVerdicts(ctx context.Context) {
 		}
 		second, gone := a.join(0)
 		if a.awaitHead(second); s.API.HasAppend() {
+			if i == tickets-1 { // a service may check the cursor only once it knows where the log ends
+				s.replay(ctx, a.ticket, farPastLog, a.carrier())
+			}
 			s.decide(ctx, a.ticket, a.random)
 		} else {
 			a.await(s.patience*4/5, func() bool { return isClosed(gone) })
@@ -231,6 +246,9 @@ func (s *session) replayAll(ctx context.Context, t *ticket, random *rand.Rand) {
 			s.replay(ctx, t, cursors[i], carrier)
 		}
 	})
+	if len(carriers) > 1 && head > 1 {
+		s.replay(ctx, t, head-1, api.OverQuery)
+	}
 	s.replay(ctx, t, 0, api.NoCursor)
 
 	bad := exchange{user: s.owner, request: s.API.Stream(t.name, model.BadCursor, carriers[0])}
@@ -238,49 +256,6 @@ func (s *session) replayAll(ctx context.Context, t *ticket, random *rand.Rand) {
 		s.note("the cursor -1 was answered %d, where the contract has 400; no property depends on it", bad.status)
 	}
 	s.replay(ctx, t, farPastLog, carriers[0])
-}
-
-// peek reads a status and no body. A head that takes longer than a stream may idle counts as a failure.
-func (s *session) peek(ctx context.Context, x *exchange) {
-	ctx, cancel := context.WithTimeout(ctx, s.patience/2)
-	defer cancel()
-	if response := s.open(ctx, x); response != nil {
-		response.Body.Close()
-		// A redirect to a sign-in page is a refusal, though the page itself is a 200.
-		if redirect := response.Request.Response; redirect != nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
-			x.status = redirect.StatusCode
-		}
-	}
-}
-
-// intrude asks for the ticket on every route, as the second user and as nobody.
-func (s *session) intrude(ctx context.Context, t *ticket) {
-	if s.other == nil || s.submit(ctx, s.other, "own") == nil {
-		return
-	}
-	tries := []exchange{{request: s.API.Stream(t.name, 0, api.NoCursor), what: "a stream request without a cursor"}}
-	for _, carrier := range s.API.Carriers() {
-		for _, cursor := range []model.Seq{0, max(t.known().head-1, 0)} {
-			tries = append(tries, exchange{request: s.API.Stream(t.name, cursor, carrier), what: fmt.Sprintf("a stream request after seq %d", cursor)})
-		}
-	}
-	if !s.API.Contract().NoSnapshots {
-		tries = append(tries, exchange{request: s.API.Snapshot(t.name), what: "a snapshot request"})
-	}
-	if e, ok := s.nextChange(t, draw.New(s.Seed, "intruder"), false); ok && s.API.HasAppend() {
-		tries = append(tries, exchange{request: s.API.Append(t.name, &e), what: "an append"})
-	}
-	strangers := s.users()[1:]
-	together(len(strangers), func(i int) {
-		for _, x := range tries {
-			x.user = strangers[i]
-			if retry(ctx, func() bool { s.peek(ctx, &x); return !x.transient() }) {
-				t.update(func() { t.intrusions = append(t.intrusions, &x) })
-			} else if ctx.Err() == nil {
-				s.doubt("another user's request got no clear answer: %s", s.outcome(&x))
-			}
-		}
-	})
 }
 
 // timeSilence needs two silent streams before it blames the service, since one may be the network's doing.

@@ -3,26 +3,41 @@ package apiprobe
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/sim/monitor"
 	"github.com/sseprove/sseprove/sim/report"
 )
 
+const notReached = "the plan did not get as far as testing it"
+
 func (j *judgement) result() *report.Result {
 	r := &report.Result{Command: "probe", Subject: j.owner.URL(), Seed: j.Seed, Violations: j.violations}
+	var missed []string
 	for p := range (serverSide &^ j.Broken).Each() {
-		if why := j.whyNotChecked(p); why != "" {
-			r.NotChecked = append(r.NotChecked, report.NotChecked{Property: p.String(), Reason: why})
-		} else {
+		why := j.whyNotChecked(p)
+		if why == "" {
 			r.Held = append(r.Held, report.Count{Name: p.String(), Count: j.Exercised[p]})
+			continue
+		}
+		r.NotChecked = append(r.NotChecked, report.NotChecked{Property: p.String(), Reason: why})
+		if why == notReached {
+			missed = append(missed, p.String())
 		}
 	}
-	if j.resumed == 0 && len(j.reasons) == 0 && j.Broken == 0 {
+	switch {
+	case j.resumed > 0 || len(j.reasons) > 0 || j.Broken != 0:
+	case j.sawRetention:
+		j.doubt("the service called every cursor in the middle of a log expired, so it was never seen to replay an event")
+	default:
 		j.doubt("no stream was resumed in the middle of a log: that needs a ticket with two events or more, from an append route or within --for")
 	}
 	if j.API.HasAppend() && !j.sawVerdict() && len(j.reasons) == 0 && j.Broken == 0 {
 		j.doubt("every verdict that the probe appended was refused; check statuses in the mapping")
+	}
+	if len(missed) > 0 && len(j.reasons) == 0 && j.Broken == 0 {
+		j.doubt("no request that tests %s got a clear answer", strings.Join(missed, " or "))
 	}
 	if len(j.tickets) > 0 {
 		r.Covered = []string{j.covered()}
@@ -53,7 +68,7 @@ func (j *judgement) whyNotChecked(p monitor.Property) string {
 	case p == monitor.Linearizable && !j.API.HasAppend() && j.NoSnapshots:
 		return "the mapping has neither an append route nor a snapshot route"
 	}
-	return "the plan did not get as far as testing it"
+	return notReached
 }
 
 func (j *judgement) covered() string {

@@ -177,6 +177,20 @@ func TestEveryServerFaultIsCaught(t *testing.T) {
 	}
 }
 
+func TestTheHeaderMustWinOverTheQuery(t *testing.T) {
+	t.Parallel()
+	server := reference(t, serve.Options{})
+	url := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("after") {
+			r.Header.Del("Last-Event-ID")
+		}
+		server.ServeHTTP(w, r)
+	}))
+	if result := run(t, Options{URL: url}); !breaks(result, "resume-exact") || !strings.Contains(show(result), "after=0") {
+		t.Error(show(result))
+	}
+}
+
 // rewriter changes what a handler writes, a write at a time.
 type rewriter struct {
 	http.ResponseWriter

@@ -37,6 +37,8 @@ type stream struct {
 	cutAt int64
 	// pastLog marks a cursor that no event can have, and timesSilence a stream that waits for heartbeats.
 	pastLog, timesSilence bool
+	// behind marks a cursor in the middle of the log as it stood when the request was made.
+	behind bool
 	// started is closed once the head has come and the ticket is known, or the stream is over.
 	started chan struct{}
 
@@ -80,10 +82,14 @@ func (s *session) newStream(u *user, t *ticket, cursor model.Seq, carrier api.Ca
 	if carrier != api.NoCursor {
 		what = fmt.Sprintf("a stream request after seq %d", cursor)
 	}
+	if carrier == api.OverQuery {
+		what += " in the header, with 0 in the query, as a reconnecting EventSource does"
+	}
 	return &stream{
 		exchange: exchange{user: u, request: s.API.Stream(t.name, cursor, carrier), what: what},
 		asked:    model.Request{Kind: model.StreamRequest, Cursor: cursor},
 		ticket:   t, at: cursor, goal: never, started: make(chan struct{}),
+		behind: cursor > 0 && cursor < t.known().owed(),
 	}
 }
 
@@ -259,7 +265,10 @@ func (s *session) wait(ctx context.Context, st *stream, waited *waits, answered 
 	case waited.satisfied >= linger:
 		return enough
 	case waited.owing >= s.patience+linger:
-		s.stop(errStuck)
+		// A service that holds events back would have every stream wait as long.
+		if !st.pastLog {
+			s.stop(errStuck)
+		}
 		return stuck
 	case waited.owing >= s.patience && waited.owing < s.patience+tick:
 		// If the whole service has paused, this returns only once it is back.

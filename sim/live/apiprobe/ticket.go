@@ -21,7 +21,7 @@ type ticket struct {
 	appends    []*appended
 	snapshots  []*snapshot
 	streams    []*stream
-	intrusions []*exchange
+	intrusions []*intrusion
 }
 
 // progress is how far a ticket is known to have got.

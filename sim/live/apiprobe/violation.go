@@ -16,7 +16,7 @@ var fixes = map[monitor.Property]string{
 	monitor.ResumeExact: "Serve replay and live events alike from the stored log, from cursor + 1, comparing numbers, and flush each one. " +
 		"If events come late, turn off the proxy's buffering and compression for this route. If the cursor is ignored, check `cursor` in the mapping.",
 	monitor.ExplicitExpiry: "Say \"expired\" when, and only when, the cursor is past the log or its next event is gone. `expired` and `events.expired` in the mapping set how.",
-	monitor.OwnerOnly:      "Check the owner before reading the log, on every route, with or without a cursor. Scope idempotency keys to the user.",
+	monitor.OwnerOnly:      "Check the owner before reading the log, on every route, with or without a cursor, and stop there with the same 404 as for an unknown ticket. Scope idempotency keys to the user.",
 	monitor.UniqueSeq:      "Take the next seq in the transaction that stores the event, under a unique index on (ticket, seq).",
 	monitor.SubmitOnce:     "Store the key with the ticket, under a unique index on (user, key), and answer a repeat with the same ticket. A service without keys needs `key: none` in its mapping.",
 	monitor.Heartbeat:      "Write a comment line whenever a stream has been idle for the interval, and flush it.",
