@@ -2,7 +2,7 @@
 //   sseprove check --reducer first.ts
 
 type State = { ticket: string; last: number; status: string; needsSnapshot: boolean; error: string | null };
-type Update = { ticket: string; seq: number; status: string };
+type Event = { ticket: string; seq: number; status?: string };
 
 const verdicts = ["APPROVED", "REJECTED", "CANCELED"];
 
@@ -10,15 +10,16 @@ export function init(ticket: string): State {
   return { ticket, last: 0, status: "PENDING", needsSnapshot: false, error: null };
 }
 
-export function onEvent(state: State, event: Update): State {
-  if (event.ticket !== state.ticket || !["REVIEW", ...verdicts].includes(event.status)) return state;
+export function onEvent(state: State, event: Event): State {
+  const status = event.status ?? state.status;
+  if (event.ticket !== state.ticket || !["PENDING", "REVIEW", ...verdicts].includes(status)) return state;
   if (event.seq <= state.last) return state;
   if (event.seq > state.last + 1) return { ...state, needsSnapshot: true };
   if (verdicts.includes(state.status)) return { ...state, error: "a second verdict" };
-  return { ...state, last: event.seq, status: event.status, needsSnapshot: false };
+  return { ...state, last: event.seq, status, needsSnapshot: false };
 }
 
-export function onSnapshot(state: State, snapshot: Update): State {
+export function onSnapshot(state: State, snapshot: Required<Event>): State {
   if (snapshot.seq < state.last) return state;
   return { ...state, last: snapshot.seq, status: snapshot.status, needsSnapshot: false };
 }

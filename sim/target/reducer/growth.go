@@ -15,7 +15,7 @@ const (
 	// repeats is how often one input must give a new state for the state to count as unbounded.
 	repeats = 100
 	// A search looks for growth once suspectStates states show one view, and gives up at mostStates.
-	suspectStates, mostStates = 32, 10_000
+	suspectStates, mostStates = 8, 10_000
 	// runBytes limits the states of one run or search.
 	runBytes = 512 << 20
 )

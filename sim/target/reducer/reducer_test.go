@@ -1,0 +1,220 @@
+package reducer_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sseprove/sseprove/sim"
+	"github.com/sseprove/sseprove/sim/check"
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/internal/needs"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/setup"
+)
+
+const (
+	examples = "../../../docs/examples/"
+	example  = examples + "reducer-ts/reducer.ts"
+	python   = "python3 " + examples + "reducer-python/reducer.py"
+)
+
+func load(t testing.TB, o setup.Options) *sim.Scope {
+	t.Helper()
+	if o.Reducer != "" {
+		needs.Program(t, "node")
+	} else if o.ReducerCmd != "" {
+		needs.Program(t, strings.Fields(o.ReducerCmd)[0])
+	}
+	scope, err := o.Scope()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scope
+}
+
+func explored(t testing.TB, scope *sim.Scope, options explore.Options) *report.Result {
+	t.Helper()
+	options.Seed = "1"
+	result, err := explore.Run(t.Context(), scope, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func checked(t testing.TB, scope *sim.Scope) *report.Result {
+	t.Helper()
+	result, err := check.Run(t.Context(), scope, check.Options{MaxMemory: 1 << 30})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func broken(result *report.Result) (properties []string) {
+	for _, v := range result.Violations {
+		properties = append(properties, v.Property)
+	}
+	return properties
+}
+
+// edited writes a copy of the TS example, with each of some texts replaced by the next.
+func edited(t *testing.T, pairs ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(example)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := string(data)
+	for pair := range slices.Chunk(pairs, 2) {
+		if !strings.Contains(source, pair[0]) {
+			t.Fatalf("the example does not have %q", pair[0])
+		}
+		source = strings.Replace(source, pair[0], pair[1], 1)
+	}
+	path := filepath.Join(t.TempDir(), "edited.ts")
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestCorrectReducersPassUnderEveryHazard(t *testing.T) {
+	for _, c := range []struct {
+		setup.Options
+		// unchecked are the properties that the feed profile cannot put to the test.
+		unchecked string
+	}{
+		{setup.Options{Reducer: example}, ""},
+		{setup.Options{ReducerCmd: python}, ""},
+		{setup.Options{Reducer: examples + "tutorial/fixed.ts"}, "no-duplicate"},
+		{setup.Options{Reducer: "testdata/correct/buffering.ts"}, ""},
+		{setup.Options{Reducer: "testdata/correct/keyed.js"}, ""},
+		{setup.Options{Reducer: "testdata/correct/reconnecting.ts"}, "explicit-expiry"},
+		{setup.Options{Reducer: "testdata/correct/bare.js"}, "no-duplicate gap-shows-syncing conflict-recorded"},
+	} {
+		t.Run(c.DefaultName(), func(t *testing.T) {
+			t.Parallel()
+			scope := load(t, c.Options)
+			scope.Profiles = []sim.Profile{sim.Review, sim.Feed}
+			sampled := explored(t, scope, explore.Options{Runs: 4000, Workers: 1})
+			for _, result := range []*report.Result{sampled, checked(t, scope)} {
+				if result.Verdict != report.Pass {
+					t.Errorf("%s: %s; it breaks %v; %q", result.Command, result.Verdict, broken(result), result.Reasons)
+				}
+			}
+			var unchecked []string
+			for _, n := range sampled.NotChecked {
+				unchecked = append(unchecked, n.Property)
+			}
+			if got := strings.Join(unchecked, " "); got != c.unchecked {
+				t.Errorf("not checked: %q, want %q", got, c.unchecked)
+			}
+		})
+	}
+}
+
+func TestTheTutorialsReducerBreaksOnlyGapShowsSyncing(t *testing.T) {
+	t.Parallel()
+	first := setup.Options{Reducer: examples + "tutorial/first.ts"}
+	scope := load(t, first)
+	for _, result := range []*report.Result{explored(t, scope, explore.Options{}), checked(t, scope)} {
+		if got := broken(result); !slices.Equal(got, []string{"gap-shows-syncing"}) {
+			t.Errorf("%s: it breaks %v; %q", result.Command, got, result.Reasons)
+		}
+	}
+	first.Skip = []string{"gap-shows-syncing"}
+	if result := checked(t, load(t, first)); result.Verdict != report.Pass {
+		t.Errorf("without that property: %s; it breaks %v; %q", result.Verdict, broken(result), result.Reasons)
+	}
+}
+
+func TestPlantedBugsAreFoundWithTheDefaults(t *testing.T) {
+	const (
+		duplicate = " || event.seq <= state.seq"
+		gap       = "if (event.seq > state.seq + 1) return { ...state, seen: Math.max(state.seen, event.seq) };"
+		view      = "export function view"
+	)
+	for name, c := range map[string]struct{ right, wrong, property string }{
+		"an event sent twice is applied twice":  {duplicate, "", "no-duplicate"},
+		"a dropped event is skipped":            {gap, "", "no-gap"},
+		"ids are compared as text":              {duplicate, " || String(event.seq) <= String(state.seq)", "converges"},
+		"equal texts are taken for duplicates":  {"? [...state.items, {", "? state.items.some((i) => i.text === event.text) ? state.items : [...state.items, {", "no-gap"},
+		"edits are appended":                    {"event.replaces === undefined", "true", "no-gap"},
+		"characters are cut in two":             {"item.text)", "item.text.slice(0, 2))", "no-gap"},
+		"a slow snapshot overwrites events":     {"snapshot.seq < state.seq ? state : ", "", "no-regress"},
+		"an expired cursor skips the items":     {"snapshot.status, snapshot.items)", "snapshot.status, state.items)", "no-gap"},
+		"the cursor is lost on a disconnect":    {view, "export const onDisconnect = (s: State) => init(s.ticket);\n" + view, "no-regress"},
+		"an early end is taken for completion":  {view, "export const onDisconnect = (s: State) => ({ ...s, status: 'APPROVED' });\n" + view, "status-from-server"},
+		"a failure shows a status of its own":   {view, "export const onDisconnect = (s: State) => ({ ...s, status: 'OFFLINE' });\n" + view, "status-from-server"},
+		"another ticket's events are applied":   {"event.ticket !== state.ticket || ", "", "no-gap"},
+		"a second verdict replaces the first":   {"return { ...state, conflict: true }", "state = { ...state, conflict: true }", "terminal-final"},
+		"a second verdict is ignored":           {"return { ...state, conflict: true }", "return state", "conflict-recorded"},
+		"it says syncing for ever":              {"syncing: seen > seq", "syncing: seen > seq || conflict", "converges"},
+		"an unknown status is not provided for": {"Object.hasOwn(moves, event.status)", "moves[event.status].length >= 0", "no-throw"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			scope := load(t, setup.Options{Reducer: edited(t, c.right, c.wrong), Profile: "feed"})
+			result := explored(t, scope, explore.Options{Workers: 1})
+			if !slices.Contains(broken(result), c.property) || len(result.Reasons) > 0 {
+				t.Errorf("%s after %d runs; it breaks %v, want %s; %q", result.Verdict, result.Runs, broken(result), c.property, result.Reasons)
+			}
+		})
+	}
+}
+
+func TestTheResultIsTheSameForAnyWorkersAndLanguage(t *testing.T) {
+	t.Parallel()
+	digest := func(o setup.Options, workers int) string {
+		o.Profile = "feed"
+		return explored(t, load(t, o), explore.Options{Runs: 1024, Workers: workers}).Digest
+	}
+	want := digest(setup.Options{Reducer: example}, 1)
+	for _, o := range []setup.Options{{Reducer: example}, {ReducerCmd: python}} {
+		if got := digest(o, 3); got != want {
+			t.Errorf("%s on 3 workers has the digest %s, want %s", o.DefaultName(), got, want)
+		}
+	}
+}
+
+// The example is the reference's logic, so a different count means that states were merged or split.
+func TestTheExampleHasTheReferencesGraph(t *testing.T) {
+	t.Parallel()
+	o := setup.Options{Profile: "review", Events: 2, Hazards: "disconnect,reorder,drop,retention,conflict,stray"}
+	want := checked(t, load(t, o))
+	o.Reducer = example
+	if got := checked(t, load(t, o)); got.States != want.States || got.Transitions != want.Transitions {
+		t.Errorf("%d states and %d transitions, want %d and %d", got.States, got.Transitions, want.States, want.Transitions)
+	}
+}
+
+// BenchmarkCheck times each reducer, its loading included, against the reference on one graph of millions of states.
+func BenchmarkCheck(b *testing.B) {
+	for _, o := range []setup.Options{{Reducer: example}, {ReducerCmd: python}} {
+		b.Run(o.DefaultName(), func(b *testing.B) {
+			var own, reference time.Duration
+			var states uint64
+			timed := func(o setup.Options, total *time.Duration) {
+				o.Profile, o.Events, o.Hazards = "review", 2, "all"
+				started := time.Now()
+				result := checked(b, load(b, o))
+				if *total += time.Since(started); result.Verdict != report.Pass {
+					b.Fatal(result.Verdict, result.Reasons)
+				}
+				states = result.States
+			}
+			for b.Loop() {
+				timed(setup.Options{}, &reference)
+				timed(o, &own)
+			}
+			b.ReportMetric(float64(states), "states")
+			b.ReportMetric(own.Seconds()/float64(b.N), "s/check")
+			b.ReportMetric(own.Seconds()/reference.Seconds(), "x-reference")
+		})
+	}
+}

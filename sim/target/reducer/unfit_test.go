@@ -1,0 +1,84 @@
+package reducer_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sseprove/sseprove/sim/explore"
+	"github.com/sseprove/sseprove/sim/report"
+	"github.com/sseprove/sseprove/sim/setup"
+)
+
+// Places in the example for edits.
+const (
+	inInit    = "seen: 0,"
+	inAdvance = "seq, status, items, seen:"
+	onEvent   = "const wellFormed"
+	beforeAll = "const moves"
+)
+
+func requireReason(t *testing.T, result *report.Result, wants ...string) {
+	t.Helper()
+	reasons := strings.Join(result.Reasons, "\n")
+	for _, want := range wants {
+		if result.Verdict != report.Inconclusive || !strings.Contains(reasons, want) {
+			t.Errorf("%s: %s, breaking %v; want it inconclusive, saying %q:\n%s", result.Command, result.Verdict, broken(result), want, reasons)
+		}
+	}
+}
+
+func TestAnUnfitReducerIsInconclusiveAndToldWhy(t *testing.T) {
+	for name, c := range map[string]struct{ edits, wants []string }{
+		"random":   {[]string{inAdvance, "id: Math.random(), " + inAdvance}, []string{"is not pure", "differ in state.id", "first:  {", "second: {"}},
+		"clock":    {[]string{inAdvance, "at: Date.now(), " + inAdvance}, []string{"is not pure", "differ in state.at"}},
+		"loadTime": {[]string{beforeAll, "const loaded = Date.now();\n" + beforeAll, inInit, "loaded, " + inInit}, []string{"is not pure", "differ in state.loaded"}},
+		"seenSet": {
+			[]string{beforeAll, "const ids = new Set();\n" + beforeAll, onEvent, "if (ids.has(event.seq)) return state;\nids.add(event.seq);\n" + onEvent},
+			[]string{"is not pure", "no variable that outlives a call"},
+		},
+		"setByInit": {
+			[]string{beforeAll, "let mine;\n" + beforeAll, "return { ticket,", "mine = ticket;\nreturn { ticket,", "!== state.ticket", "!== mine"},
+			[]string{"is not pure"},
+		},
+		"mutates":     {[]string{"[...state.items, {", "state.items.push(0) && [...state.items, {"}, []string{"onEvent changed its arguments", "before: {", "after:  {"}},
+		"viewMutates": {[]string{"items.map((item) => item.text)", "items.splice(0).map((item) => item.text)"}, []string{"view changed the state"}},
+		"set":         {[]string{inInit, "ids: [new Set()], " + inInit}, []string{"after init, state.ids[0] is a Set"}},
+		"async":       {[]string{"export function onEvent", "export async function onEvent"}, []string{"after onEvent, state is a Promise"}},
+		"noReturn":    {[]string{"state.seq) return state;", "state.seq) return;"}, []string{"after onEvent, state is undefined"}},
+		"exits":       {[]string{onEvent, "if (event.seq === 2) { console.log('bye'); process.exit(4) }\n" + onEvent}, []string{"(exit status 4)", "bye", `it was asked: {"op":"event"`}},
+		"noCursor":    {[]string{"cursor: seq,", "seq,"}, []string{"bad view", "it has no cursor"}},
+		"textCursor":  {[]string{"cursor: seq,", "cursor: seq && String(seq),"}, []string{"bad view", `its cursor is "1", not a whole number`}},
+		"itemObjects": {[]string{"items.map((item) => item.text)", "items"}, []string{"bad view", "not a list of strings"}},
+		"ownStatuses": {[]string{`status: "PENDING", items`, `status: "queued", items`}, []string{`starts with the status "queued"`, "api.statuses"}},
+		"doubles":     {[]string{inAdvance, "past: [state, state, state], " + inAdvance}, []string{"a state of more than 1 MiB, most of it in state.past"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			scope := load(t, setup.Options{Reducer: edited(t, c.edits...), Profile: "feed"})
+			requireReason(t, explored(t, scope, explore.Options{Runs: 500, Workers: 1}), c.wants...)
+		})
+	}
+}
+
+func TestCheckDoesNotTrustAnImpureReducer(t *testing.T) {
+	t.Parallel()
+	path := edited(t, beforeAll, "const loaded = Date.now();\n"+beforeAll, inAdvance, "loaded, "+inAdvance)
+	requireReason(t, checked(t, load(t, setup.Options{Reducer: path, Hazards: "none"})), "is not pure", "differ in state.loaded")
+}
+
+func TestUnboundedStateIsNamed(t *testing.T) {
+	t.Parallel()
+	const cause = "unbounded state: state.calls changes each time that the same"
+	counting := []string{inInit, "calls: 0, " + inInit, onEvent, "state = { ...state, calls: state.calls + 1 };\n" + onEvent}
+	result := explored(t, load(t, setup.Options{Reducer: edited(t, counting...)}), explore.Options{Runs: 500})
+	if notes := strings.Join(result.Notes, "\n"); result.Verdict != report.Pass || !strings.Contains(notes, cause) {
+		t.Errorf("explore: %s, with the notes %q; want a pass that names the counter", result.Verdict, notes)
+	}
+
+	// This one never stops asking for snapshots, and counts them, so its graph has no end.
+	endless := edited(t, inInit, "calls: 0, "+inInit, inAdvance, "calls: state.calls + 1, "+inAdvance, "syncing: seen > seq", "syncing: true")
+	requireReason(t, checked(t, load(t, setup.Options{Reducer: endless})), cause)
+
+	history := edited(t, inInit, "calls: [], "+inInit, onEvent, "state = { ...state, calls: [...state.calls, event] };\n"+onEvent)
+	requireReason(t, checked(t, load(t, setup.Options{Reducer: history, Profile: "feed"})), cause)
+}
