@@ -33,9 +33,9 @@ type Options struct {
 	// Profile is "review", the default, or "feed".
 	Profile string
 	// Hazards is such as "disconnect=2,reorder". The default is all of them.
-	Hazards         string
-	Events, Tickets int
-	Only, Skip      []string
+	Hazards                  string
+	Events, Tickets, Writers int
+	Only, Skip               []string
 	// Config is the file whose api section has your field and status names. The default is ./sseprove.yaml, if there is one.
 	Config string
 	// NoSnapshots makes the client reconnect where it would get a snapshot. OnSnapshot is then never called.
@@ -67,7 +67,7 @@ func scopeOf[State, Event, Snapshot, View any](t testing.TB, r Reducer[State, Ev
 	}
 	scope, err := setup.Options{
 		API: config.API, Profile: cmp.Or(o.Profile, sim.Review.String()), Hazards: o.Hazards,
-		Events: o.Events, Tickets: o.Tickets, Only: o.Only, Skip: o.Skip,
+		Events: o.Events, Tickets: o.Tickets, Writers: o.Writers, Only: o.Only, Skip: o.Skip,
 	}.Scope()
 	if err != nil {
 		t.Fatal(err)

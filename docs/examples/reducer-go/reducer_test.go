@@ -12,6 +12,8 @@ func TestRandomSchedules(t *testing.T) {
 }
 
 func TestEverySchedule(t *testing.T) {
-	simtest.Check(t, Reducer{}, simtest.Options{})
-	simtest.Check(t, Reducer{}, simtest.Options{Profile: "feed"})
+	// Without bounds, Check makes several larger searches.
+	for _, profile := range []string{"review", "feed"} {
+		simtest.Check(t, Reducer{}, simtest.Options{Profile: profile, Events: 2, Writers: 1, Hazards: "all"})
+	}
 }

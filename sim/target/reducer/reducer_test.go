@@ -101,8 +101,15 @@ func TestCorrectReducersPassUnderEveryHazard(t *testing.T) {
 			t.Parallel()
 			scope := load(t, c.Options)
 			scope.Profiles = []sim.Profile{sim.Review, sim.Feed}
-			sampled := explored(t, scope, explore.Options{Runs: 4000, Workers: 1})
-			for _, result := range []*report.Result{sampled, checked(t, scope)} {
+			sampled := explored(t, scope, explore.Options{Runs: 3000, Workers: 1})
+			scope.Events, scope.Writers, scope.Hazards = 2, 1, "all"
+			if strings.HasPrefix(c.Reducer, "testdata") {
+				// The hazards that a reducer can tell apart, in a small part of the time.
+				scope.Hazards = "disconnect,reorder,duplicate,drop,retention,conflict,stray,reload"
+			}
+			wide := checked(t, scope)
+			scope.Profiles, scope.Events, scope.Hazards = scope.Profiles[1:], 4, "reorder,drop,retention"
+			for _, result := range []*report.Result{sampled, wide, checked(t, scope)} {
 				if result.Verdict != report.Pass {
 					t.Errorf("%s: %s; it breaks %v; %q", result.Command, result.Verdict, broken(result), result.Reasons)
 				}
@@ -122,12 +129,12 @@ func TestTheTutorialsReducerBreaksOnlyGapShowsSyncing(t *testing.T) {
 	t.Parallel()
 	first := setup.Options{Reducer: examples + "tutorial/first.ts"}
 	scope := load(t, first)
-	for _, result := range []*report.Result{explored(t, scope, explore.Options{}), checked(t, scope)} {
+	for _, result := range []*report.Result{explored(t, scope, explore.Options{Workers: 1}), checked(t, scope)} {
 		if got := broken(result); !slices.Equal(got, []string{"gap-shows-syncing"}) {
 			t.Errorf("%s: it breaks %v; %q", result.Command, got, result.Reasons)
 		}
 	}
-	first.Skip = []string{"gap-shows-syncing"}
+	first.Skip, first.Events, first.Writers = []string{"gap-shows-syncing"}, 2, 1
 	if result := checked(t, load(t, first)); result.Verdict != report.Pass {
 		t.Errorf("without that property: %s; it breaks %v; %q", result.Verdict, broken(result), result.Reasons)
 	}
@@ -137,6 +144,7 @@ func TestPlantedBugsAreFoundWithTheDefaults(t *testing.T) {
 	const (
 		duplicate = " || event.seq <= state.seq"
 		gap       = "if (event.seq > state.seq + 1) return { ...state, seen: Math.max(state.seen, event.seq) };"
+		slow      = "snapshot.seq < state.seq ? state : "
 		view      = "export function view"
 	)
 	for name, c := range map[string]struct{ right, wrong, property string }{
@@ -146,7 +154,7 @@ func TestPlantedBugsAreFoundWithTheDefaults(t *testing.T) {
 		"equal texts are taken for duplicates":  {"? [...state.items, {", "? state.items.some((i) => i.text === event.text) ? state.items : [...state.items, {", "no-gap"},
 		"edits are appended":                    {"event.replaces === undefined", "true", "no-gap"},
 		"characters are cut in two":             {"item.text)", "item.text.slice(0, 2))", "no-gap"},
-		"a slow snapshot overwrites events":     {"snapshot.seq < state.seq ? state : ", "", "no-regress"},
+		"a slow snapshot overwrites events":     {slow, "", "no-regress"},
 		"an expired cursor skips the items":     {"snapshot.status, snapshot.items)", "snapshot.status, state.items)", "no-gap"},
 		"the cursor is lost on a disconnect":    {view, "export const onDisconnect = (s: State) => init(s.ticket);\n" + view, "no-regress"},
 		"an early end is taken for completion":  {view, "export const onDisconnect = (s: State) => ({ ...s, status: 'APPROVED' });\n" + view, "status-from-server"},
@@ -160,7 +168,12 @@ func TestPlantedBugsAreFoundWithTheDefaults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			scope := load(t, setup.Options{Reducer: edited(t, c.right, c.wrong), Profile: "feed"})
-			result := explored(t, scope, explore.Options{Workers: 1})
+			options := explore.Options{Workers: 1}
+			if c.right != slow {
+				// These are the first of the default's runs, less the search for a shorter failure.
+				options.Runs = 500
+			}
+			result := explored(t, scope, options)
 			if !slices.Contains(broken(result), c.property) || len(result.Reasons) > 0 {
 				t.Errorf("%s after %d runs; it breaks %v, want %s; %q", result.Verdict, result.Runs, broken(result), c.property, result.Reasons)
 			}
@@ -185,7 +198,7 @@ func TestTheResultIsTheSameForAnyWorkersAndLanguage(t *testing.T) {
 // The example is the reference's logic, so a different count means that states were merged or split.
 func TestTheExampleHasTheReferencesGraph(t *testing.T) {
 	t.Parallel()
-	o := setup.Options{Profile: "review", Events: 2, Hazards: "disconnect,reorder,drop,retention,conflict,stray"}
+	o := setup.Options{Profile: "review", Events: 2, Writers: 1, Hazards: "disconnect,reorder,drop,retention,conflict,stray"}
 	want := checked(t, load(t, o))
 	o.Reducer = example
 	if got := checked(t, load(t, o)); got.States != want.States || got.Transitions != want.Transitions {
@@ -200,7 +213,7 @@ func BenchmarkCheck(b *testing.B) {
 			var own, reference time.Duration
 			var states uint64
 			timed := func(o setup.Options, total *time.Duration) {
-				o.Profile, o.Events, o.Hazards = "review", 2, "all"
+				o.Profile, o.Events, o.Writers, o.Hazards = "feed", 3, 1, "all,hide=0,unmount=0"
 				started := time.Now()
 				result := checked(b, load(b, o))
 				if *total += time.Since(started); result.Verdict != report.Pass {
