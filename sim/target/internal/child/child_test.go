@@ -80,7 +80,10 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 	ended := make(chan error, 1)
 	go func() { _, err := io.ReadAll(pipe); ended <- err }()
 	select {
-	case <-ended:
+	case err := <-ended:
+		if err != nil {
+			t.Error(err)
+		}
 	case <-time.After(30 * time.Second):
 		t.Error("a process outlived its parent")
 	}
