@@ -27,6 +27,8 @@ type naive struct {
 	counts              map[string]uint64
 	// shortest has the steps that it takes to break each safety property.
 	shortest map[string]int
+	// stuck says that healing some state, as explore would, breaks converges.
+	stuck bool
 }
 
 type pageState struct {
@@ -97,13 +99,12 @@ func (n *naive) search() {
 	for queue := [][]sim.Action{nil}; len(queue) > 0; queue = queue[1:] {
 		n.states++
 		n.follow(queue[0])
-		for i := range w.Pages {
-			if w.Pages[i].Monitor.Owing(&w.Judge, &w.Ledger) {
-				n.counts[monitor.Converges.String()]++
-				break
-			}
+		actions := w.Actions(nil)
+		if slices.ContainsFunc(w.Pages, func(page sim.Page) bool { return page.Monitor.Owing(&w.Judge, &w.Ledger) }) {
+			n.counts[monitor.Converges.String()]++
+			n.stuck = n.stuck || !heals(w)
 		}
-		for _, a := range w.Actions(nil) {
+		for _, a := range actions {
 			path := append(slices.Clip(queue[0]), a)
 			n.follow(path)
 			n.count(path)
@@ -112,6 +113,15 @@ func (n *naive) search() {
 			}
 		}
 	}
+}
+
+func heals(w *sim.World) bool {
+	var healer sim.Healer
+	var a sim.Action
+	for healer.Start(w); healer.Next(&a); {
+		w.Apply(&a)
+	}
+	return !w.Judge.Broken.Has(monitor.Converges)
 }
 
 func (n *naive) count(path []sim.Action) {
@@ -153,6 +163,10 @@ func requireSameAsNaive(t *testing.T, options setup.Options) {
 		if c.Count != want.counts[c.Name] {
 			t.Errorf("%s is counted %d times, want %d", c.Name, c.Count, want.counts[c.Name])
 		}
+	}
+	// A search tries every fair schedule and healing only one, so the search may find more.
+	if want.stuck && held(got, "converges") {
+		t.Error("converges held, but healing gets stuck")
 	}
 	shortest := map[string]int{}
 	for _, v := range slices.DeleteFunc(got.Violations, func(v report.Violation) bool { return v.Property == "converges" }) {
