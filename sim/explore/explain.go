@@ -18,7 +18,10 @@ func (e *exploration) explain(total *tally, result *report.Result) {
 	}
 	k, err := newWalker(e.scope, &e.limits, e.seed)
 	if err != nil {
-		result.Reasons = append(result.Reasons, err.Error())
+		// What stopped the search has been given already.
+		if !errors.Is(total.err, err) {
+			result.Reasons = append(result.Reasons, err.Error())
+		}
 		return
 	}
 	for property := range total.broken.Each() {

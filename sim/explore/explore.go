@@ -130,7 +130,8 @@ func newExploration(scope *sim.Scope, options Options) (*exploration, error) {
 	// Each new list of items is a question for a user's reducer, which costs hundreds of steps.
 	fewFeeds := scope.Subject.Open != nil && !scope.Subject.Page && slices.Contains(scope.Profiles, sim.Feed)
 	if fewFeeds {
-		runs = reducerFeedRuns
+		// The questions grow with the list, too.
+		runs = reducerFeedRuns / max(1, scope.Events/feedEvents)
 	}
 	seed := sha256.Sum256([]byte(options.Seed))
 	e := &exploration{Options: options, scope: scope, seed: binary.BigEndian.Uint64(seed[:]), limits: limits{

@@ -47,16 +47,5 @@ func Handler(t testing.TB, h http.Handler, options HandlerOptions) *report.Resul
 		URL: web.URL, API: config.API, Headers: headers(options.Token), OtherHeaders: headers(options.OtherToken),
 		Seed: options.Seed, For: options.For, Heartbeat: options.Heartbeat,
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	// Annotations for CI are left to whatever reads the output of go test.
-	output := report.Output{Stdout: t.Output(), Stderr: t.Output(), Getenv: func(string) string { return "" }}
-	if err := output.Write(result); err != nil {
-		t.Fatal(err)
-	}
-	if result.Verdict != report.Pass {
-		t.Errorf("the handler's result is %s, with seed %q", result.Verdict, result.Seed)
-	}
-	return result
+	return conclude(t, result, err)
 }

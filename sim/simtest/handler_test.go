@@ -37,8 +37,8 @@ func TestHandler(t *testing.T) {
 		failure, log string
 	}{
 		{serving(""), "", "persist-before-push"},
-		{serving("server/trust-cursor"), `the handler's result is fail, with seed "7"`, "got 200, not 404"},
-		{http.NotFoundHandler(), `the handler's result is inconclusive, with seed "7"`, "was answered 404"},
+		{serving("server/trust-cursor"), "the result is fail; the report above says why", "got 200, not 404"},
+		{http.NotFoundHandler(), "the result is inconclusive; the report above says why", "was answered 404"},
 	} {
 		spy := &handlerSpy{TB: t}
 		Handler(spy, c.handler, HandlerOptions{Token: serve.Tokens[0], OtherToken: serve.Tokens[1], Seed: "7", For: time.Minute})

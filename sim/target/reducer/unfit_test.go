@@ -20,6 +20,9 @@ const (
 func requireReason(t *testing.T, result *report.Result, wants ...string) {
 	t.Helper()
 	reasons := strings.Join(result.Reasons, "\n")
+	if strings.Count(reasons, "is not pure") > 1 {
+		t.Errorf("the reason is given twice:\n%s", reasons)
+	}
 	for _, want := range wants {
 		if result.Verdict != report.Inconclusive || !strings.Contains(reasons, want) {
 			t.Errorf("%s: %s, breaking %v; want it inconclusive, saying %q:\n%s", result.Command, result.Verdict, broken(result), want, reasons)
