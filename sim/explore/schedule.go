@@ -22,6 +22,9 @@ type scheduler struct {
 	// awaitsStream holds writes back until a page has had a stream. A page gets few runs, and
 	// takes so many steps to open one that most of them would find the log already finished.
 	awaitsStream bool
+	// splitsFirst splits a page's first stream, if the budget allows. Left to chance, that one
+	// moment would meet each spelling in very few runs.
+	splitsFirst bool
 
 	moves   sim.Moves
 	options [int(sim.NumKinds) * (1 + model.MaxLinks)]option
@@ -73,7 +76,7 @@ func (s *scheduler) start(seed, run uint64, l *limits) {
 	typical := (stepsPerPage + stepsPerEvent*s.bounds.Events) * s.bounds.Tickets
 	// Budgets are small, so without a calm start a late moment would never meet a hazard.
 	s.calm = s.below(typical) * int(draw>>4&1)
-	s.awaitsStream = draw>>5&3 != 0
+	s.awaitsStream, s.splitsFirst = draw>>5&3 != 0, draw>>7&7 == 0
 	s.left = typical/2 + s.below(2*typical)
 }
 
@@ -115,6 +118,10 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		}
 		if w.Subject.Page && s.awaitsStream {
 			s.awaitStream(w, actor)
+		}
+		if w.Subject.Page && s.splitsFirst && s.pick(w, actor, 1<<sim.Split, draw>>32, a) {
+			s.splitsFirst = false
+			return true
 		}
 		// A page that is at rest still gets a hazard now and then: a reload after the verdict, say.
 		if s.pick(w, actor, wanted, draw>>32, a) || (wanted == sim.HazardKinds || draw&3 == 0) && s.pick(w, actor, ^wanted, draw>>32, a) {

@@ -10,6 +10,9 @@ import (
 	"github.com/sseprove/sseprove/sim/setup"
 )
 
+// unread is what a page breaks if it cannot read a frame.
+const unread = "converges|gap-shows-syncing"
+
 // The kinds of bug that public reports have most often, each planted in an example.
 var plantedBugs = map[string]struct {
 	example, breaks string
@@ -23,11 +26,11 @@ var plantedBugs = map[string]struct {
 		"apply(event);", "apply(event); lastId = cursor;",
 		"({ status, seq: cursor } = snapshot);", "({ status, seq: cursor } = snapshot); lastId = cursor;",
 	}},
-	"only LF ends a line":                 {fetchExample, "converges", []string{`/\r\n|\r|\n/`, `"\n"`}},
-	"CR and LF in two reads end two":      {fetchExample, "converges", []string{`text.endsWith("\r")`, "false"}},
+	"only LF ends a line":                 {fetchExample, unread, []string{`/\r\n|\r|\n/`, `"\n"`}},
+	"CR and LF in two reads end two":      {fetchExample, unread, []string{`text.endsWith("\r")`, "false"}},
 	"a character in two reads is garbled": {fetchExample, "no-gap", []string{", { stream: true }", ""}},
-	"a byte order mark is kept":           {fetchExample, "converges", []string{"new TextDecoder()", `new TextDecoder("utf-8", { ignoreBOM: true })`}},
-	"a line is limited to 64 KiB":         {fetchExample, "converges", []string{"rest = lines.pop()!;", "if (lines[0].length > 65536) return; rest = lines.pop()!;"}},
+	"a byte order mark is kept":           {fetchExample, unread, []string{"new TextDecoder()", `new TextDecoder("utf-8", { ignoreBOM: true })`}},
+	"a line is limited to 64 KiB":         {fetchExample, unread, []string{"rest = lines.pop()!;", "if (lines[0].length > 65536) return; rest = lines.pop()!;"}},
 	"an early end is taken for the end":   {fetchExample, "converges", []string{`throw new Error("the stream ended before the verdict");`, "stopped = true;"}},
 	"it reconnects after the verdict":     {eventSourceExample, "closes-when-done", []string{"if (syncing || done()) close();", "if (syncing) close();"}},
 	"a retry repeats the POST":            {fetchExample, "no-resubmit", []string{"const response = ticket\n", "const response = cursor > 0\n"}},

@@ -45,9 +45,10 @@ func requirePass(t *testing.T, result *report.Result) {
 	}
 }
 
+// requireViolation requires a property, or any of several with | between them.
 func requireViolation(t *testing.T, result *report.Result, property string) *report.Violation {
 	t.Helper()
-	i := slices.IndexFunc(result.Violations, func(v report.Violation) bool { return v.Property == property })
+	i := slices.IndexFunc(result.Violations, func(v report.Violation) bool { return slices.Contains(strings.Split(property, "|"), v.Property) })
 	if i < 0 || len(result.Reasons) > 0 {
 		t.Fatalf("%v, without %s: %v %+v", result.Verdict, property, result.Reasons, result.Violations)
 	}
