@@ -5,6 +5,9 @@ import (
 	"slices"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sseprove/sseprove/model/api"
 	"github.com/sseprove/sseprove/sim/explore"
 	"github.com/sseprove/sseprove/sim/report"
 	"github.com/sseprove/sseprove/sim/setup"
@@ -59,6 +62,37 @@ func TestAPagesOwnTimeoutFiresOnlyUnderAHazard(t *testing.T) {
 	requirePass(t, run(t, options, explore.Options{Runs: 150}))
 	options.Hazards, options.Only = "disconnect", []string{"status-from-server"}
 	requireViolation(t, run(t, options, explore.Options{}), "status-from-server")
+}
+
+func TestAnIdleStreamOpensAtOnceWhereExpiryIsAStatus(t *testing.T) {
+	t.Parallel()
+	options := edit(t, eventSourceExample, "hangUp = close;", `hangUp = close;
+		const connecting = setTimeout(() => source.readyState === EventSource.CONNECTING && render({ status: "TIMED OUT" }), 5000);
+		source.onopen = () => clearTimeout(connecting);`)
+	var mapping yaml.Node
+	err := yaml.Unmarshal([]byte("expired: 410"), &mapping)
+	if err == nil {
+		options.API, err = api.FromYAML(&mapping)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	options.Hazards = "retention"
+	result := run(t, options, explore.Options{Runs: 300})
+	requirePass(t, result)
+	requireReached(t, result, "expired-at-start")
+}
+
+func TestAPageHasOneRetryDelayToCloseItsStream(t *testing.T) {
+	t.Parallel()
+	closeAfter := func(delay string) *report.Result {
+		options := edit(t, eventSourceExample, "    hangUp();", "setTimeout(hangUp, "+delay+");", "if (syncing || done()) close();", "if (done() && !unmounted) close();",
+			"source.onerror = () =>", "source.onerror = () => unmounted ? close() :")
+		options.Hazards = "unmount"
+		return run(t, options, explore.Options{Runs: 200})
+	}
+	requirePass(t, closeAfter("1000"))
+	requireViolation(t, closeAfter("1001"), "closes-when-done")
 }
 
 func TestIdleTicksTakeFewSteps(t *testing.T) {

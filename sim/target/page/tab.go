@@ -149,7 +149,7 @@ func (t *tab) render(object gjson.Result) error {
 const mostNotes = 3
 
 func (t *tab) note(text string) {
-	if notes := t.out.Notes; len(notes) < mostNotes && !slices.Contains(notes, text) {
-		t.out.Notes = append(notes, text)
+	if len(t.out.Notes) < mostNotes && !slices.Contains(t.out.Notes, text) {
+		t.out.Notes = append(t.out.Notes, text)
 	}
 }
