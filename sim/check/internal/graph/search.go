@@ -32,6 +32,8 @@ type worker[N Node] struct {
 	taken []uint64
 	// places is merge's index: for each hash, one more than a place in the list.
 	places []uint32
+	// The padding keeps two workers off one cache line.
+	_ [64]byte
 }
 
 // NewSearch starts a search. Close gives its memory back.

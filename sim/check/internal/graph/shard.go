@@ -11,8 +11,7 @@ type shard[N Node] struct {
 	table[N]
 	// fresh has the states that were new, if the writer keeps them.
 	fresh list[N]
-	// The padding keeps two shards off one cache line.
-	_ [56]byte
+	_     [64]byte // keeps two shards off one cache line
 }
 
 const batchSize = 128
@@ -20,6 +19,13 @@ const batchSize = 128
 type batch[N Node] struct {
 	length  uint64
 	entries [batchSize]entry[N]
+}
+
+// add needs a batch that is not full, and reports whether it now is. It drops an entry with no states.
+func (b *batch[N]) add(node N, bits uint64) bool {
+	b.entries[b.length%batchSize] = entry[N]{node, bits}
+	b.length += nonzero(bits)
+	return b.length == batchSize
 }
 
 // writer is one worker's way into the shards. It gathers entries, to lock and probe for many at once.
@@ -36,13 +42,6 @@ type writer[N Node] struct {
 
 func newWriter[N Node](shards []shard[N], p *pool[N], keepFresh bool) writer[N] {
 	return writer[N]{shards: shards, batches: make([]batch[N], len(shards)), pool: p, keepFresh: keepFresh}
-}
-
-// add reports whether the batch is then full. It drops an entry with no states.
-func (b *batch[N]) add(node N, bits uint64) bool {
-	b.entries[b.length%batchSize] = entry[N]{node, bits}
-	b.length += nonzero(bits)
-	return b.length == batchSize
 }
 
 // flush empties a shard's batch into it.
