@@ -95,7 +95,7 @@ func searchPacked[N graph.Node](ctx context.Context, s *search, layout *packed.L
 	s.findings = findings{}
 	g := packed.NewGraph[N](ctx, s.parts, layout)
 	defer reclaim(s.account, g.Close)
-	problem := graph.Problem[N]{Graph: g, Home: g.Home(), Budgets: s.budgets, Workers: s.Workers, Memory: s.account}
+	problem := graph.Problem[N]{Graph: g, Home: g.Home(s.Workers), Budgets: s.budgets, Workers: s.Workers, Memory: s.account}
 	bfs := graph.NewSearch(problem)
 	traps, err := reachAll(ctx, s, bfs)
 	reclaim(s.account, bfs.Close)

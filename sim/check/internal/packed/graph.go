@@ -128,8 +128,12 @@ func (g *Graph[N]) charge(bytes uintptr) {
 	g.memory.Add(int64(bytes))
 }
 
-// Home has the bits that most edges leave alone.
-func (g *Graph[N]) Home() (home N) {
+// Home has the store's bits, which most edges leave alone, so that a worker stays within its cache.
+// A short log has too few stores to keep many workers busy, so they are shared out by page too.
+func (g *Graph[N]) Home(workers int) (home N) {
+	if page := g.byPage[0].field; workers > 4 {
+		home = with(home, page, uint32(page.ones()))
+	}
 	return with(home, g.store, uint32(g.store.ones()))
 }
 

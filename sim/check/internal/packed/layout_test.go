@@ -32,7 +32,7 @@ func newParts(t *testing.T) *Parts {
 func search[N graph.Node](t *testing.T, parts *Parts, layout *Layout) (count, error) {
 	g := NewGraph[N](t.Context(), parts, layout)
 	budgets := graph.NewBudgets(parts.budget[:], []sim.Hazard{sim.ReorderHazard, sim.CrashHazard})
-	s := graph.NewSearch(graph.Problem[N]{Graph: g, Home: g.Home(), Budgets: budgets, Workers: 2, Memory: parts.memory})
+	s := graph.NewSearch(graph.Problem[N]{Graph: g, Home: g.Home(2), Budgets: budgets, Workers: 2, Memory: parts.memory})
 	for !s.Done() {
 		if err := s.Step(t.Context()); err != nil {
 			return count{}, err
