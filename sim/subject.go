@@ -14,6 +14,9 @@ type Subject struct {
 	// Target names a user's client, and Open starts it, once for each world.
 	Target string
 	Open   func(env *model.Env) (Clients, error)
+	// Share, if there is one, returns the same subject with one process for all its worlds. They go
+	// faster together, each on its own goroutine, and an error of one may be the fault of another.
+	Share func() *Subject
 	// Page is true of a client that reads bytes and has a clock. Others are model.Hosted.
 	Page bool
 	// Notes say what follows from the way that the client is built.

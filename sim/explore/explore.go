@@ -60,7 +60,7 @@ const (
 	reviewEvents, feedEvents      = 4, 12
 	hostedRuns, pageRuns          = 300_000, 3000
 	reducerFeedRuns               = 60_000
-	hostedBatch, pageBatch        = 256, 8
+	hostedBatch, pageBatch        = 256, 2
 	referenceTickets, userTickets = 2, 1
 )
 

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -67,6 +68,9 @@ type pool struct {
 	total             tally
 	// cleanSteps counts the steps of the batches before the first that failed.
 	cleanSteps uint64
+	// While sharing, an error only halts the work. Batches below owed are then made again, however late it is.
+	sharing, halted bool
+	owed            uint64
 }
 
 func (e *exploration) search(ctx context.Context) *tally {
@@ -74,22 +78,40 @@ func (e *exploration) search(ctx context.Context) *tally {
 	if e.For > 0 {
 		p.deadline = time.Now().Add(e.For)
 	}
-	var workers sync.WaitGroup
-	failures := make([]error, min(uint64(e.Workers), p.end))
-	for i := range failures {
-		workers.Go(func() { failures[i] = p.work(ctx) })
-	}
-	workers.Wait()
-	for _, err := range failures {
-		if p.total.err == nil {
-			p.total.err = err
+	if share := e.scope.Subject.Share; share != nil && p.end >= fewestSharedBatches {
+		p.sharing = true
+		if err := p.employ(ctx, share, worldsPerProcess); ctx.Err() != nil || err == nil && !p.halted {
+			return &p.total
 		}
+		// Only a run that has its process to itself can be blamed.
+		p.sharing, p.halted, p.owed, p.next = false, false, p.next, p.merged
+		clear(p.waiting)
 	}
+	err := p.employ(ctx, func() *sim.Subject { return e.scope.Subject }, 1)
+	p.total.err = cmp.Or(p.total.err, err)
 	return &p.total
 }
 
-func (p *pool) work(ctx context.Context) error {
-	k, err := newWalker(p.scope, &p.limits, p.seed)
+// Switching to another process costs more than a page's step, so a search of any size sends it many at once.
+const worldsPerProcess, fewestSharedBatches = 16, 64
+
+// employ gives each worker a subject and some worlds of it, and waits for them.
+func (p *pool) employ(ctx context.Context, subject func() *sim.Subject, worlds int) error {
+	var workers sync.WaitGroup
+	failures := make([]error, min(uint64(p.Workers*worlds), p.end-p.next))
+	for group := range slices.Chunk(failures, worlds) {
+		scope := *p.scope
+		scope.Subject = subject()
+		for i := range group {
+			workers.Go(func() { group[i] = p.work(ctx, &scope) })
+		}
+	}
+	workers.Wait()
+	return cmp.Or(failures...)
+}
+
+func (p *pool) work(ctx context.Context, scope *sim.Scope) error {
+	k, err := newWalker(scope, &p.limits, p.seed)
 	if err != nil {
 		return err
 	}
@@ -106,7 +128,7 @@ func (p *pool) work(ctx context.Context) error {
 func (p *pool) take() (batch uint64, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.next > 0 && !p.deadline.IsZero() && time.Now().After(p.deadline) {
+	if p.halted || p.next >= max(1, p.owed) && !p.deadline.IsZero() && time.Now().After(p.deadline) {
 		return 0, false
 	}
 	p.next++
@@ -116,6 +138,10 @@ func (p *pool) take() (batch uint64, ok bool) {
 func (p *pool) finish(batch uint64, t *tally) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.sharing && t.err != nil {
+		p.halted = true
+		return
+	}
 	p.waiting[batch] = t
 	if t.err != nil {
 		p.end = min(p.end, batch+1)
@@ -126,10 +152,10 @@ func (p *pool) finish(batch uint64, t *tally) {
 		switch p.merged++; {
 		case p.total.broken == 0:
 			p.cleanSteps = p.total.steps
-		case p.scope.Subject.Page && p.total.steps-p.cleanSteps > pageStepsAfterFailure:
-			p.end = p.merged
-		default:
+		case !p.scope.Subject.Page:
 			p.end = min(p.end, p.merged+batchesAfterFailure)
+		case p.total.steps-p.cleanSteps > pageStepsAfterFailure:
+			p.end = p.merged
 		}
 	}
 	if p.Progress != nil {
@@ -138,7 +164,7 @@ func (p *pool) finish(batch uint64, t *tally) {
 }
 
 // batchesAfterFailure go on looking, for other properties and for a shorter way to break each.
-// A page that is stuck takes minutes of virtual time in every run, so its steps are limited too.
+// A page that is stuck takes minutes of virtual time in every run, so for pages it is steps that count.
 const batchesAfterFailure, pageStepsAfterFailure = 48, 8000
 
 // repeatEvery is how often a run of a user's client is made twice, to see that it is deterministic.

@@ -4,8 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sseprove/sseprove/sim/explore"
 	"github.com/sseprove/sseprove/sim/report"
@@ -65,6 +67,16 @@ func TestAPageThatCannotBeJudgedIsInconclusiveAndSaysWhy(t *testing.T) {
 			}
 			requireMatch(t, append(result.Reasons, result.Notes...), c.says)
 		})
+	}
+}
+
+func TestARareCrashIsBlamedOnTheSameRunByAnyNumberOfWorkers(t *testing.T) {
+	t.Parallel()
+	options := edit(t, eventSourceExample, "syncing = true;", `Function("return process")().exit(7);`)
+	first := run(t, options, explore.Options{Runs: 2000})
+	requireMatch(t, first.Reasons, `^run \d+: the page exited`)
+	if second := run(t, options, explore.Options{For: time.Hour, Workers: 2}); first.Digest != second.Digest || !slices.Equal(first.Reasons, second.Reasons) {
+		t.Errorf("%v, and then %v", first.Reasons, second.Reasons)
 	}
 }
 

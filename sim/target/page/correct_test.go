@@ -128,7 +128,7 @@ func TestResultsDependOnNeitherWorkersNorOtherPages(t *testing.T) {
 	options.Tickets = 4
 	var results []*report.Result
 	for workers := range 2 {
-		results = append(results, run(t, options, explore.Options{Runs: 64, Workers: 1 + workers}))
+		results = append(results, run(t, options, explore.Options{Runs: 128, Workers: 1 + workers}))
 		requirePass(t, results[workers])
 	}
 	if a, b := results[0], results[1]; a.Digest != b.Digest || !slices.Equal(a.Held, b.Held) {

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/model/api"
@@ -39,46 +40,55 @@ func Load(dir, path string, mapping *api.API) (*sim.Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	open := func(env *model.Env) (sim.Clients, error) {
+	subject := &sim.Subject{Contract: mapping.Contract(), Page: true, Flags: []string{"--page", path}}
+	newBrowser := func(patience time.Duration) *browser {
 		// The same trace must give the same dates on any machine.
-		process, _, err := host.Start(child.Config{Who: "the page", Argv: nodeFlags, Env: []string{"TZ=UTC"}}, first)
-		if err != nil {
-			return nil, err
-		}
-		return &browser{env: env, api: mapping, bundle: bundle, process: process, explained: map[[2]string]string{}}, nil
+		config := child.Config{Who: "the page", Argv: nodeFlags, Env: []string{"TZ=UTC"}, Patience: patience}
+		return &browser{api: mapping, bundle: bundle, start: func() (*child.Process, error) {
+			process, _, err := host.Start(config, first)
+			return process, err
+		}}
 	}
-	return &sim.Subject{Contract: mapping.Contract(), Page: true, Open: open, Flags: []string{"--page", path}}, nil
+	subject.Open = func(env *model.Env) (sim.Clients, error) { return newBrowser(child.Patience).open(env) }
+	subject.Share = func() *sim.Subject {
+		shared := *subject
+		// Running out of patience here only means that the runs are made again, each alone.
+		shared.Open = newBrowser(child.Patience / 2).open
+		return &shared
+	}
+	return subject, nil
 }
 
-// browser is the Node process that runs the pages of one world.
-type browser struct {
-	env     *model.Env
-	api     *api.API
-	bundle  *node.Bundle
-	process *child.Process
+// window has the tabs of one world.
+type window struct {
+	*browser
+	env *model.Env
+	// number tells it from the other windows of its browser.
+	number int
+	answer chan answer
 	// explained saves reading the source map again for an error that every run has.
 	explained map[[2]string]string
 }
 
 const mostExplained = 256
 
-func (b *browser) Client(page int) model.Client {
-	return &tab{browser: b, page: page, calls: map[int]*call{}}
+func (w *window) Client(page int) model.Client {
+	return &tab{window: w, page: page, calls: map[int]*call{}}
 }
 
-func (b *browser) Close() error {
-	b.process.Close()
+func (w *window) Close() error {
+	w.leave()
 	return nil
 }
 
 // explain shortens a message of the page's, and adds its source line.
-func (b *browser) explain(message, stack string) string {
+func (w *window) explain(message, stack string) string {
 	key := [2]string{fmt.Sprintf("%.300s", message), stack}
-	if len(b.explained) == mostExplained {
-		clear(b.explained)
+	if len(w.explained) == mostExplained {
+		clear(w.explained)
 	}
-	if b.explained[key] == "" {
-		b.explained[key] = b.bundle.Explain(key[0], stack)
+	if w.explained[key] == "" {
+		w.explained[key] = w.bundle.Explain(key[0], stack)
 	}
-	return b.explained[key]
+	return w.explained[key]
 }

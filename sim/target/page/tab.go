@@ -11,12 +11,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sseprove/sseprove/model"
+	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/target/internal/view"
 )
 
 // tab is one page as a model.Client.
 type tab struct {
-	*browser
+	*window
 	page int
 	// mounts counts from the start of the run.
 	mounts uint64
@@ -83,20 +84,16 @@ func (t *tab) run(in *model.Input) error {
 		// Such as a heartbeat, which EventSource hides.
 		return nil
 	}
-	question, err := json.Marshal(step{t.page, in.Now, in.Quiet, t.commands})
+	question, err := json.Marshal(step{t.number*sim.MaxTickets + t.page, in.Now, in.Quiet, t.commands})
 	if err != nil {
 		return err
 	}
-	line, err := t.process.Ask(question)
-	if err != nil {
-		return err
+	reply := t.ask(question)
+	if reply.err != nil {
+		return reply.err
 	}
-	answer := gjson.ParseBytes(line)
-	elapsed := answer.Get("elapsed")
-	if !elapsed.Exists() {
-		return t.process.Junk(line)
-	}
-	t.out.Elapsed = int32(elapsed.Int())
+	answer := gjson.Parse(reply.json)
+	t.out.Elapsed = int32(answer.Get("elapsed").Int())
 	for _, effect := range answer.Get("effects").ForEach {
 		if err := t.carryOut(effect); err != nil {
 			return fmt.Errorf("the page %w", err)

@@ -10,7 +10,7 @@ type start struct {
 }
 
 type step struct {
-	Page     int       `json:"page"`
+	Tab      int       `json:"tab"`
 	Now      int64     `json:"now"`
 	Quiet    int32     `json:"quiet,omitzero"`
 	Commands []command `json:"commands"`

@@ -1,4 +1,4 @@
-// Runs a user's page in virtual time, one step for each line of stdin. It knows nothing of the protocol.
+// Runs a user's page in virtual time, step by step. It knows nothing of the protocol.
 import { readSync, writeSync } from "node:fs";
 import { compile } from "./mount.ts";
 import { enter, Tab, tab } from "./tab.ts";
@@ -11,7 +11,7 @@ const NEWLINE = 10;
 let buffer = Buffer.alloc(1 << 16);
 
 /** The simulator waits for each answer, so a read never brings more than one line. */
-function receive<T>(): T {
+function receive(): string {
   let size = 0;
   do {
     if (size === buffer.length) buffer = Buffer.concat([buffer], 2 * size);
@@ -19,16 +19,23 @@ function receive<T>(): T {
     if (read === 0) process.exit();
     size += read;
   } while (buffer[size - 1] !== NEWLINE);
-  return parse(buffer.toString("utf8", 0, size));
+  return buffer.toString("utf8", 0, size);
 }
 
-function send(answer: Answer): void {
-  writeSync(1, stringify(answer) + "\n");
+let answers: string[] = [];
+
+function answer(value: Answer): void {
+  answers.push(stringify(value));
 }
 
-const start = receive<Start>();
+function flush(): void {
+  writeSync(1, answers.join("\t") + "\n");
+  answers = [];
+}
+
+const start: Start = parse(receive());
 const mount = compile(start);
-const tabs: Tab[] = [];
+const tabs = new Map<number, Tab>();
 
 function obey(command: Command): void {
   switch (command.op) {
@@ -46,10 +53,10 @@ function obey(command: Command): void {
   }
 }
 
-function* step({ page, now, quiet = 0, commands }: Step): Tasks {
+function* step({ tab: id, now, quiet = 0, commands }: Step): Tasks {
   const first = commands[0];
-  if (first?.op === "mount") tabs[page] = new Tab(first, start.origin, now);
-  enter(tabs[page]!);
+  if (first?.op === "mount") tabs.set(id, new Tab(first, start.origin, now));
+  enter(tabs.get(id)!);
   const { timers, effects } = tab;
   timers.resume(now);
   const ticking = first?.op === "timer" && isTick(timers.pending[0]);
@@ -65,13 +72,15 @@ function* step({ page, now, quiet = 0, commands }: Step): Tasks {
   for (const settled = timers.now + SETTLE; timers.hasShortTimerBy(settled); yield* drain()) tab.attempt(timers.advance());
 
   const next = timers.pending[0];
-  send({ effects, elapsed: timers.now - now, timer: next && Math.max(0, next.at - timers.now) });
+  answer({ effects, elapsed: timers.now - now, timer: next && Math.max(0, next.at - timers.now) });
   effects.length = 0;
 }
 
 function* serve(): Tasks {
-  send({ effects: [], elapsed: 0 });
-  for (;;) yield* step(receive());
+  for (;;) {
+    flush();
+    for (const text of receive().split("\t")) yield* step(parse(text));
+  }
 }
 
 runTasks(serve(), (error) => tab.note(error));

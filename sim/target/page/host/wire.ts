@@ -1,4 +1,5 @@
-// The messages between the simulator and this host, one JSON line each. wire.go has the other side.
+// The messages between the simulator and this host, in JSON. wire.go has the other side.
+// A line holds one or more steps with tabs between them, and the next holds their answers.
 
 export interface Start {
   bundle: { code: string; filename: string };
@@ -6,7 +7,7 @@ export interface Start {
 }
 
 export interface Step {
-  page: number;
+  tab: number;
   now: number;
   /** For how long a timer command may go on through ticks that do nothing. */
   quiet?: number;
