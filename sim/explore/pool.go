@@ -69,8 +69,8 @@ type pool struct {
 	// cleanSteps counts the steps of the batches before the first that failed.
 	cleanSteps uint64
 	// While sharing, an error only halts the work. Batches below owed are then made again, however late it is.
-	sharing, halted bool
-	owed            uint64
+	sharing, halted, firstOnly bool
+	owed                       uint64
 }
 
 func (e *exploration) search(ctx context.Context) *tally {
@@ -78,18 +78,28 @@ func (e *exploration) search(ctx context.Context) *tally {
 	if e.For > 0 {
 		p.deadline = time.Now().Add(e.For)
 	}
-	if share := e.scope.Subject.Share; share != nil && p.end >= fewestSharedBatches {
-		p.sharing = true
-		if err := p.employ(ctx, share, worldsPerProcess); ctx.Err() != nil || err == nil && !p.halted {
-			return &p.total
-		}
+	if e.scope.Subject.Share == nil || p.end < fewestSharedBatches {
+		p.workAlone(ctx)
+		return &p.total
+	}
+	// A first run, repeated in a fresh process, shows a client that leaves state behind for the next.
+	p.firstOnly = true
+	if p.workAlone(ctx); p.total.err != nil {
+		return &p.total
+	}
+	p.firstOnly, p.sharing = false, true
+	if err := p.employ(ctx, e.scope.Subject.Share, worldsPerProcess); ctx.Err() == nil && (err != nil || p.halted) {
 		// Only a run that has its process to itself can be blamed.
 		p.sharing, p.halted, p.owed, p.next = false, false, p.next, p.merged
 		clear(p.waiting)
+		p.workAlone(ctx)
 	}
-	err := p.employ(ctx, func() *sim.Subject { return e.scope.Subject }, 1)
-	p.total.err = cmp.Or(p.total.err, err)
 	return &p.total
+}
+
+func (p *pool) workAlone(ctx context.Context) {
+	err := p.employ(ctx, func() *sim.Subject { return p.scope.Subject }, 1)
+	p.total.err = cmp.Or(p.total.err, err)
 }
 
 // Switching to another process costs more than a page's step, so a search of any size sends it many at once.
@@ -99,6 +109,9 @@ const worldsPerProcess, fewestSharedBatches = 16, 64
 func (p *pool) employ(ctx context.Context, subject func() *sim.Subject, worlds int) error {
 	var workers sync.WaitGroup
 	failures := make([]error, min(uint64(p.Workers*worlds), p.end-p.next))
+	if p.firstOnly {
+		failures = failures[:1]
+	}
 	for group := range slices.Chunk(failures, worlds) {
 		scope := *p.scope
 		scope.Subject = subject()
@@ -128,7 +141,7 @@ func (p *pool) work(ctx context.Context, scope *sim.Scope) error {
 func (p *pool) take() (batch uint64, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.halted || p.next >= max(1, p.owed) && !p.deadline.IsZero() && time.Now().After(p.deadline) {
+	if p.halted || p.firstOnly && p.next > 0 || p.next >= max(1, p.owed) && !p.deadline.IsZero() && time.Now().After(p.deadline) {
 		return 0, false
 	}
 	p.next++

@@ -80,6 +80,12 @@ func TestARareCrashIsBlamedOnTheSameRunByAnyNumberOfWorkers(t *testing.T) {
 	}
 }
 
+func TestAPageThatWorksOnlyOnceInAProcessDoesNotPass(t *testing.T) {
+	t.Parallel()
+	result := run(t, atMount(t, "if (Object.started) return; Object.started = true;"), explore.Options{Workers: 2})
+	requireMatch(t, result.Reasons, "^run 1: the target is not deterministic")
+}
+
 func TestAPageThatNeverRendersDoesNotConverge(t *testing.T) {
 	t.Parallel()
 	requireViolation(t, run(t, atMount(t, "render = () => {};"), explore.Options{Runs: 8}), "converges")
