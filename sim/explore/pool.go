@@ -69,6 +69,7 @@ type pool struct {
 	// cleanSteps counts the steps of the batches before the first that failed.
 	cleanSteps uint64
 	// While sharing, an error only halts the work. Batches below owed are then made again, however late it is.
+	// With firstOnly, no other batch is handed out.
 	sharing, halted, firstOnly bool
 	owed                       uint64
 }
