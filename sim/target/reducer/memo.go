@@ -20,6 +20,8 @@ type memo struct {
 type exchange struct {
 	call
 	answer
+	// audited says that a new process has given the same answer.
+	audited atomic.Bool
 }
 
 const (

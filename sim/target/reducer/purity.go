@@ -38,9 +38,13 @@ func (s *session) spotCheck(e *exchange) error {
 func (s *session) audit() error {
 	s.stop()
 	for _, e := range slices.Backward(slices.Concat(s.sample, s.steps)) {
+		if e.audited.Load() {
+			continue
+		}
 		if err := s.askAgain(e); err != nil {
 			return err
 		}
+		e.audited.Store(true)
 	}
 	return s.whyUnfit()
 }

@@ -34,6 +34,8 @@ type target struct {
 	explain func(message, stack string) string
 
 	latestMemo atomic.Pointer[memo]
+	// spare is the session that tried the reducer out, whose process and sample the first world takes over.
+	spare atomic.Pointer[session]
 	// unfit, once set, is why nothing that the reducer says can be trusted.
 	unfit atomic.Pointer[error]
 }
@@ -44,18 +46,21 @@ func (t *target) subject(a *api.API, flags ...string) (*sim.Subject, error) {
 	t.api = a
 	t.latestMemo.Store(&memo{})
 	subject := &sim.Subject{Contract: new(*a.Contract()), Flags: flags, Open: t.open}
-	err := t.tryOut(subject)
+	s := t.newSession(model.NewEnv(subject.Contract))
+	err := s.tryOut(subject)
+	if err == nil {
+		t.spare.Store(s)
+		return subject, nil
+	}
+	s.stop()
 	if _, bad := errors.AsType[badInput](err); bad {
 		return nil, err
-	} else if err != nil {
-		t.unfit.Store(&err)
 	}
+	t.unfit.Store(&err)
 	return subject, nil
 }
 
-func (t *target) tryOut(subject *sim.Subject) error {
-	s := t.newSession(model.NewEnv(subject.Contract))
-	defer s.stop()
+func (s *session) tryOut(subject *sim.Subject) error {
 	first, err := s.answer(question{op: opInit, event: model.Event{Ticket: 1}}, nil)
 	if err != nil || first.to == nil {
 		return err
@@ -79,7 +84,11 @@ func (t *target) open(env *model.Env) (sim.Clients, error) {
 	if err := t.whyUnfit(); err != nil {
 		return nil, err
 	}
-	return t.newSession(env), nil
+	s := t.newSession(env)
+	if spare := t.spare.Swap(nil); spare != nil {
+		s.process, s.sample = spare.process, spare.sample
+	}
+	return s, nil
 }
 
 func (t *target) whyUnfit() error {
