@@ -138,7 +138,7 @@ func (q *queue) stream(w http.ResponseWriter, r *http.Request, j *job) {
 	}
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 	fmt.Fprint(w, "event:hello\r\ndata:hi\r\n\r\n")
-	for at := since; r.Context().Err() == nil; time.Sleep(2 * time.Millisecond) {
+	for at := since; since <= len(frames) && r.Context().Err() == nil; time.Sleep(2 * time.Millisecond) {
 		frames, over := read()
 		for ; at < len(frames); at++ {
 			if q.quirk == "stops after five" && at == since+5 {
@@ -195,7 +195,7 @@ func TestItsBugsAreCaught(t *testing.T) {
 		t.Run(quirk, func(t *testing.T) {
 			t.Parallel()
 			patience := ample
-			if quirk == "buffers" || quirk == "loses a write" || strings.HasPrefix(quirk, "trusts") {
+			if quirk == "buffers" || quirk == "loses a write" {
 				patience = 500 * time.Millisecond
 			}
 			if result := probeQueue(t, quirk, queueMapping, patience); !breaks(result, property) {

@@ -16,8 +16,9 @@ func (j *judgement) readNotices() {
 	}
 	for _, a := range j.attempts {
 		for _, e := range a.asides {
-			if a.replayed() && (e.order < a.events[a.position[a.log[a.from+1].id]].order || a.servedDespite(e)) {
-				j.routine[aside{e.kind, e.soundsExpired}] = true
+			sort := aside{e.kind, e.soundsExpired}
+			if !j.routine[sort] && a.replayed() && j.isRoutine(a, e) {
+				j.routine[sort] = true
 			}
 		}
 	}
@@ -31,9 +32,15 @@ func (j *judgement) readNotices() {
 	}
 }
 
-// servedDespite reports whether the stream lacked nothing after this aside, which may mark the end of a replay.
-func (a attempt) servedDespite(e event) bool {
-	return a.outcome == exact && !e.namesExpiry() && (a.next == len(a.log) || e.order < a.events[len(a.events)-1].order)
+// isRoutine reports whether an aside of a stream that replayed, such as a mark at the end of the replay, foretells no loss.
+func (j *judgement) isRoutine(a attempt, e event) bool {
+	early := e.order < a.events[a.position[a.log[a.from+1].id]].order
+	if e.namesExpiry() {
+		// A server may give notice as soon as the cursor's own event is gone, and then replay from the next.
+		alike := func(other event) bool { return other.kind == e.kind && other.soundsExpired == e.soundsExpired }
+		return early && !j.any(func(b attempt) bool { return b.replayed() && !slices.ContainsFunc(b.asides, alike) })
+	}
+	return early || a.outcome == exact && (a.next == len(a.log) || e.order < a.events[len(a.events)-1].order)
 }
 
 func (e event) namesExpiry() bool { return e.soundsExpired || expiryWords.MatchString(e.kind) }

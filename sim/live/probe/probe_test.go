@@ -342,6 +342,19 @@ func TestExpiryBeforeTheProbe(t *testing.T) {
 	}
 }
 
+func TestNoticeOnceTheCursorsOwnEventIsGone(t *testing.T) {
+	f := &fake{backlog: 50, period: 2900 * ms, retain: 20, expire: func(c *conn) bool { c.frame("", "reset", "{}"); return true }}
+	f.start = func(c *conn) int {
+		if c.cursor < c.oldest() {
+			c.expire(c)
+		}
+		return c.cursor + 1
+	}
+	if result := probeFake(t, f, Options{}); result.Verdict != report.Pass || !held(result, explicitExpiry.name) {
+		t.Error(show(result))
+	}
+}
+
 func TestFalseExpiry(t *testing.T) {
 	caughtUp := func(c *conn) int {
 		if c.cursor == c.head {

@@ -22,7 +22,7 @@ const (
 
 var diagnoses = []diagnosis{
 	{(*judgement).comparesAsText, "compares ids as text", "Compare and sort ids as numbers: as text, 10 comes before 9."},
-	{is(altered), "uses one id for different events", storeIDs + " Replay the payload as it was first sent."},
+	{is(altered), "uses one id for different events", storeIDs + " Replay its type and payload as they were first sent."},
 	{is(renamed), "gives one event a different id on each connection", storeIDs},
 	{(*judgement).replaysToCaughtUp, "replays old events to a client that is caught up", "When the cursor is the newest id, replay nothing and go live."},
 	{(*judgement).resendsCursor, "is off by one: it sends the cursor's own event again", "Replay the events after the cursor: > where the code has >=."},
@@ -84,14 +84,15 @@ func (j *judgement) repeatsIDs(w *stream) bool {
 	return false
 }
 
-// twinDeparts compares the stream that accepts gzip with the witness, from its first event on. No other
+// twinDeparts compares the stream that accepts gzip with the witness, from its second event on. No other
 // stream stays open for as long, so only this one can show a loss that is rare, or that comes with compression.
 func (j *judgement) twinDeparts() bool {
 	twin := *j.gzip
-	if len(twin.events) < 2 || !j.witness.has(twin.events[0].id) {
+	// The first event may be a greeting, whose id names no place in the log.
+	if len(twin.events) < 3 || !j.witness.has(twin.events[1].id) {
 		return false
 	}
-	twin.source, twin.cursor, twin.events = j.witness, twin.events[0].id, twin.events[1:]
+	twin.source, twin.cursor, twin.events = j.witness, twin.events[1].id, twin.events[2:]
 	a := compare(&twin)
 	if !slices.Contains([]outcome{altered, foreign, rewound, repeated, reordered, skipped}, a.outcome) || j.hasNotice(&twin, a.culprit) {
 		return false

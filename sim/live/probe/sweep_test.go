@@ -52,7 +52,11 @@ func TestRandomServers(t *testing.T) {
 		func(c *conn) int { return c.cursor },
 		func(c *conn) int { return c.cursor + 2 },
 	}
+	seeds := map[uint64]bool{91: true} // a greeting with an id, and a twin that connects late
 	for seed := range *sweep {
+		seeds[seed] = true
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			f, description := randomServer(seed)
