@@ -69,7 +69,7 @@ type pool struct {
 	// cleanSteps counts the steps of the batches before the first that failed.
 	cleanSteps uint64
 	// While sharing, an error only halts the work. Batches below owed are then made again, however late it is.
-	// With firstOnly, no other batch is handed out.
+	// With firstOnly, work stops after firstBatches, unless they broke something.
 	sharing, halted, firstOnly bool
 	owed                       uint64
 }
@@ -79,11 +79,12 @@ func (e *exploration) search(ctx context.Context) *tally {
 	if e.For > 0 {
 		p.deadline = time.Now().Add(e.For)
 	}
-	if e.scope.Subject.Share == nil || p.end < fewestSharedBatches {
+	if e.scope.Subject.Share == nil || p.end <= firstBatches {
 		p.workAlone(ctx)
 		return &p.total
 	}
 	// A first run, repeated in a fresh process, shows a client that leaves state behind for the next.
+	// Most bugs show early too, and many worlds at once would make far more runs than those need.
 	p.firstOnly = true
 	if p.workAlone(ctx); p.total.err != nil {
 		return &p.total
@@ -104,7 +105,7 @@ func (p *pool) workAlone(ctx context.Context) {
 }
 
 // Switching to another process costs more than a page's step, so a search of any size sends it many at once.
-const worldsPerProcess, fewestSharedBatches = 16, 64
+const worldsPerProcess, firstBatches = 16, 64
 
 // employ gives each worker a subject and some worlds of it, and waits for them.
 func (p *pool) employ(ctx context.Context, subject func() *sim.Subject, worlds int) error {
@@ -142,7 +143,7 @@ func (p *pool) work(ctx context.Context, scope *sim.Scope) error {
 func (p *pool) take() (batch uint64, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.halted || p.firstOnly && p.next > 0 || p.next >= max(1, p.owed) && !p.deadline.IsZero() && time.Now().After(p.deadline) {
+	if p.halted || p.firstOnly && p.next >= firstBatches && p.total.broken == 0 || p.next >= max(1, p.owed) && !p.deadline.IsZero() && time.Now().After(p.deadline) {
 		return 0, false
 	}
 	p.next++

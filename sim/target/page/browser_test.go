@@ -72,9 +72,12 @@ func TestAPageThatCannotBeJudgedIsInconclusiveAndSaysWhy(t *testing.T) {
 
 func TestARareCrashIsBlamedOnTheSameRunByAnyNumberOfWorkers(t *testing.T) {
 	t.Parallel()
-	options := edit(t, eventSourceExample, "syncing = true;", `Function("return process")().exit(7);`)
+	options := edit(t, eventSourceExample, "syncing = true;", `syncing = true; if (change.status === "CANCELED") Function("return process")().exit(7);`)
 	first := run(t, options, explore.Options{Runs: 2000})
 	requireMatch(t, first.Reasons, `^run \d+: the page exited`)
+	if first.Runs <= 128 {
+		t.Errorf("run %d comes before worlds share a process: make the crash rarer", first.Runs)
+	}
 	if second := run(t, options, explore.Options{For: time.Hour, Workers: 2}); first.Digest != second.Digest || !slices.Equal(first.Reasons, second.Reasons) {
 		t.Errorf("%v, and then %v", first.Reasons, second.Reasons)
 	}
