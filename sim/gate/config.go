@@ -5,14 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/sseprove/sseprove/model/api"
 	"github.com/sseprove/sseprove/model/setting"
@@ -72,49 +68,22 @@ func missing(path string) bool {
 	return errors.Is(err, os.ErrNotExist)
 }
 
-var lineInError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-
 // placed starts an error with file:line, which editors and CI logs turn into a link.
 func placed(path string, err error) error {
-	prefix := lineInError.FindStringSubmatch(err.Error())
-	return fmt.Errorf("%s: %s", strings.TrimSuffix(path+":"+prefix[1], ":"), err.Error()[len(prefix[0]):])
+	if mistake, ok := errors.AsType[*setting.LineError](err); ok {
+		return fmt.Errorf("%s:%d: %w", path, mistake.Line, mistake.Err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
-
-var (
-	// YAML refuses a tab on a line that is otherwise blank, where no one can see it.
-	blankLine = regexp.MustCompile(`(?m)^[ \t]+\r?$`)
-	oddSpace  = regexp.MustCompile(`(?m)^ *\t|\x{A0}`)
-)
 
 func (c *Config) parse(text string) error {
-	text = blankLine.ReplaceAllString(text, "")
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for read := false; ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil && oddSpace.MatchString(text) {
-			return fmt.Errorf("%w; YAML needs plain spaces, not tabs or no-break spaces", err)
-		} else if err != nil {
-			return fmt.Errorf("%w; this is not valid YAML", err)
-		}
-		root := setting.New("", document.Content[0].Line, document.Content[0])
-		if root.IsNull() {
-			continue
-		} else if read {
-			return root.Wrap(errors.New("a second YAML document starts here; remove the --- above it"))
-		}
-		if err := c.read(root); err != nil {
-			return err
-		}
-		read = true
+	root, err := setting.Parse(text)
+	if err != nil || root.Node == nil {
+		return err
 	}
-}
-
-func (c *Config) read(root setting.Setting) error {
 	// What a target may ask for depends on the api, wherever that stands in the file.
 	var targets, mapping setting.Setting
-	err := root.Section(setting.Keys{
+	err = root.Section(setting.Keys{
 		"traces":  c.readTraces,
 		"targets": func(s setting.Setting) error { targets = s; return nil },
 		"api":     func(s setting.Setting) error { mapping = s; return nil },
