@@ -40,13 +40,15 @@ jobs:
         if: hashFiles('package-lock.json') != ''
         run: npm ci
 
-      - run: sseprove gate --shard "$SHARD" --html sseprove-out/report.html
+      # Counting jobs, not the matrix's values, leaves no share undone when the matrix is edited.
+      - run: sseprove gate --shard "$((INDEX + 1))/$TOTAL" --html sseprove-out/report.html
         env:
-          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          INDEX: ${{ strategy.job-index }}
+          TOTAL: ${{ strategy.job-total }}
 
       - name: Keep the report and the counterexamples
         if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: sseprove-${{ matrix.shard }}
+          name: sseprove-${{ strategy.job-index }}
           path: sseprove-out
