@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +90,9 @@ func (g *gating) chosen() ([]Target, error) {
 		if !g.alone() {
 			g.note("no target is configured, so this judges sseprove's own reference client and server; `sseprove init` sets up a target for your code")
 		}
+		if others := slices.DeleteFunc(names(g.targets), func(name string) bool { return name == t.Name }); len(others) > 0 {
+			g.note("these targets in %s, and their traces, were not judged: %s", g.path, strings.Join(others, ", "))
+		}
 		return []Target{t}, err
 	}
 	if len(g.targets) == 0 {
@@ -146,11 +150,24 @@ func (g *gating) loadTraces(chosen []Target) ([]trace.Replay, error) {
 		owns := func(t Target) bool { return t.Owns(file.Trace) }
 		return slices.ContainsFunc(g.targets, owns) && !slices.ContainsFunc(present, owns)
 	})
-	if g.alone() && len(g.targets) > 1 {
-		g.note("the other targets in %s, and their traces, were not judged", g.path)
-	}
 	replays, _, err := g.unconfigured(setup.Options{}).Pair(files, optionsOf(present))
+	g.requireProperties(replays)
 	return replays, err
+}
+
+// requireProperties keeps a counterexample from turning green because what it breaks was switched off.
+func (g *gating) requireProperties(replays []trace.Replay) {
+	judged := map[string]bool{}
+	for _, r := range replays {
+		judged[r.Path] = judged[r.Path] || r.Breaks == 0 || r.Breaks&r.Scope.Properties != 0
+	}
+	for _, r := range replays {
+		if !judged[r.Path] {
+			judged[r.Path] = true
+			g.inconclusive("%s was kept for %s, which only or skip has switched off; switch it on, or delete the trace",
+				r.Path, strings.Join(r.Breaks.Names(), " and "))
+		}
+	}
 }
 
 func (g *gating) replay(ctx context.Context, replays []trace.Replay) {
@@ -222,8 +239,21 @@ func (g *gating) sumUp() {
 		found = found || part.Command != "replay" && slices.ContainsFunc(part.Violations, func(v report.Violation) bool { return v.Trace != "" })
 	}
 	if found {
-		g.note("to keep a counterexample as a regression test, move its trace file into the traces folder")
+		g.note("to keep a counterexample as a regression test, %s", g.howToKeep())
 	}
+}
+
+// howToKeep names a folder that the gate reads, since a trace in any other would never be replayed.
+func (g *gating) howToKeep() string {
+	if g.traces == nil {
+		return "move its trace file into the folder " + within(g.dir(), usualTraces)
+	}
+	for _, path := range g.traces {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return "move its trace file into the folder " + path
+		}
+	}
+	return fmt.Sprintf("move its trace file into a folder, and list that under traces in %s", g.path)
 }
 
 func (g *gating) inconclusive(format string, args ...any) {

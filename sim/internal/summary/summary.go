@@ -44,6 +44,21 @@ func Search(r *report.Result, scope *sim.Scope, budget sim.Budget, fired *[sim.N
 	if len(r.Violations) == 0 && len(r.Reasons) == 0 {
 		RequireViews(r, scope.Subject, coverage)
 	}
+	if len(r.Violations) == 0 && len(r.Reasons) == 0 && scope.Subject.Open != nil && !judgedClient(scope.Properties, coverage) {
+		r.Reasons = append(r.Reasons, NoClientProperty)
+	}
+}
+
+// NoClientProperty is the reason given when only and skip leave nothing that a user's client could break.
+const NoClientProperty = "no property of the client was both switched on and put to the test; the server here is sseprove's own"
+
+func judgedClient(on monitor.Set, coverage *monitor.Coverage) bool {
+	for p := range (on & (monitor.PageSide | monitor.SetOf(monitor.Linearizable))).Each() {
+		if coverage.Exercised[p] > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // NoViews is the reason that RequireViews gives.
