@@ -78,7 +78,7 @@ func NewChecker(env *model.Env) *Checker {
 	c.model = porcupine.Model{
 		Init:  func() any { return &initial },
 		Step:  func(before, op, _ any) (bool, any) { return c.spec.step(before.(*reached), op.(*Op)) },
-		Equal: func(a, b any) bool { return a.(*reached).state == b.(*reached).state },
+		Equal: func(a, b any) bool { return c.spec.equal(a.(*reached), b.(*reached)) },
 
 		DescribeOperation: func(op, _ any) string { return c.describe(op.(*Op)) },
 		// Porcupine puts a state's description into its page as HTML.
@@ -93,7 +93,6 @@ func NewChecker(env *model.Env) *Checker {
 // Within each list they are in the order of their calls, and views in the order shown.
 func (c *Checker) Check(lists ...[]Op) Verdict {
 	c.load(lists)
-	c.folder.fold(c.ops)
 	short := c.orders.describe(&c.folder)
 	if short && c.orders.fits(&c.spec) {
 		return Linearizable
@@ -125,6 +124,7 @@ func (c *Checker) search() Verdict {
 	return NotLinearizable
 }
 
+// load numbers and folds the operations.
 func (c *Checker) load(lists [][]Op) {
 	c.ops = c.ops[:0]
 	var views [MaxMounts]int32
@@ -141,6 +141,8 @@ func (c *Checker) load(lists [][]Op) {
 			c.ops = append(c.ops, op)
 		}
 	}
+	c.folder.fold(c.ops)
+	c.spec.stored = c.folder.stored
 }
 
 // unfold gives porcupine each operation by itself.

@@ -48,6 +48,7 @@ func TestKnownHistories(t *testing.T) {
 		"a stale snapshot":              {NotLinearizable, []Op{made, store(3, 3, 1, "REVIEW"), read(Snapshot, 4, 5, 0, "PENDING")}},
 		"a slow snapshot":               {Linearizable, []Op{made, read(Snapshot, 3, 9, 1, "REVIEW"), store(4, 4, 1, "REVIEW"), store(5, 5, 2, "APPROVED")}},
 		"a lost append happened":        {Linearizable, []Op{made, store(3, Never, 0, "REVIEW"), read(Snapshot, 4, 5, 1, "REVIEW")}},
+		"a lost append fills a hole":    {Linearizable, []Op{made, store(3, Never, 0, "REVIEW"), store(4, 4, 2, "APPROVED")}},
 		"a lost append did not":         {Linearizable, []Op{made, store(3, Never, 0, "REVIEW"), read(Snapshot, 4, 5, 0, "PENDING")}},
 		"one of two verdicts wins":      {Linearizable, []Op{made, refused(store(3, 6, 0, "REJECTED")), store(4, 5, 1, "APPROVED")}},
 		"both verdicts win":             {NotLinearizable, []Op{made, store(3, 6, 2, "REJECTED"), store(4, 5, 1, "APPROVED")}},
@@ -58,6 +59,17 @@ func TestKnownHistories(t *testing.T) {
 		if got := NewChecker(model.NewEnv(contract)).Check(c.ops); got != c.want {
 			t.Errorf("%s: verdict %d, want %d", name, got, c.want)
 		}
+	}
+}
+
+func TestManyLostAppendsDoNotTangle(t *testing.T) {
+	ops := []Op{submit(1, 2, key, 1)}
+	for letter := range 16 {
+		ops = append(ops, Op{Kind: Append, Call: 3, Return: Never, Event: model.Event{Kind: model.ItemEvent, Text: model.NewText(string(rune('a' + letter)))}})
+	}
+	checker := NewChecker(model.NewEnv(contract))
+	if got := checker.Check(append(ops, store(4, 4, 1, "APPROVED"))); got != Linearizable || checker.spec.steps > 1000 {
+		t.Errorf("verdict %d after %d steps", got, checker.spec.steps)
 	}
 }
 

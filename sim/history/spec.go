@@ -40,6 +40,8 @@ type spec struct {
 	steps, states, maxStates int
 	scratch                  state
 	last                     *reached
+	// stored is not 0 at each seq that an append was answered with.
+	stored []int32
 }
 
 func (m *spec) reset(operations int) {
@@ -49,6 +51,12 @@ func (m *spec) reset(operations int) {
 }
 
 func (m *spec) exhausted() bool { return m.steps > maxSteps || m.states > m.maxStates }
+
+// equal counts as work, since porcupine compares a new state with all that the same operations led to.
+func (m *spec) equal(a, b *reached) bool {
+	m.steps++
+	return a.state == b.state
+}
 
 // step reports whether op, and those linked to it, can happen after from, and returns the state after them.
 func (m *spec) step(from *reached, op *Op) (bool, *reached) {
@@ -112,10 +120,13 @@ func (m *spec) append(s *state, op *Op) bool {
 	if allowed && e.Kind == model.EditEvent && (op.Refused || !answered) {
 		allowed = slices.ContainsFunc(m.env.Lists.Expand(nil, s.ticket.Items), func(item model.Item) bool { return item.ID == e.Replaces })
 	}
-	switch {
+	switch next := s.ticket.Seq + 1; {
 	case !allowed:
 		return op.Refused || !answered
-	case answered && (op.Refused || e.Seq != s.ticket.Seq+1):
+	case answered && (op.Refused || e.Seq != next):
+		return false
+	case !answered && int(next) < len(m.stored) && m.stored[next] != 0:
+		// The seq is another append's. Porcupine would find that out only after trying the lost ones in every order.
 		return false
 	}
 	e.Seq = s.ticket.Seq + 1
