@@ -18,6 +18,17 @@ func TestOthersCanReadTheFile(t *testing.T) {
 	}
 }
 
+func TestAFileKeepsItsPermissions(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	mustWrite(t, path, "new")
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("got %v (%v), want mode 0600", info, err)
+	}
+}
+
 // A limit on file size stops the write halfway, as a full disk would.
 func TestInterruptedWriteKeepsTheOldFile(t *testing.T) {
 	const limit = 1 << 20
