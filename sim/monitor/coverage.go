@@ -78,17 +78,23 @@ func (c *Coverage) Add(other *Coverage) {
 
 // WhyNotChecked is the reason that a property was never put to the test, or "" if it was.
 func (c *Coverage) WhyNotChecked(p Property) string {
+	if c.Exercised[p] > 0 {
+		return ""
+	}
+	return cmp.Or(c.WhyNotVisible(p), "never exercised: it needs "+p.About().Needs)
+}
+
+// WhyNotVisible names the fields that a property needs and no view has had, or is "".
+func (c *Coverage) WhyNotVisible(p Property) string {
 	needs := p.About()
 	switch missing := needs.Fields &^ c.Fields; {
-	case c.Exercised[p] > 0:
-		return ""
 	case c.Fields == 0:
 	case missing != 0:
 		return "the view has no " + fieldNames(missing)
 	case needs.AnyField != 0 && needs.AnyField&c.Fields == 0:
 		return "the view has no " + fieldNames(needs.AnyField)
 	}
-	return "never exercised: it needs " + needs.Needs
+	return ""
 }
 
 func fieldNames(fields model.Fields) string {

@@ -142,11 +142,14 @@ func (r Replay) run(runner *Runner, result *report.Result, update bool) {
 	for property := range (expected &^ play.Broken).Each() {
 		r.fail(result, 0, "reproduces", fmt.Sprintf("%s should break %v, and does not", r.Subject, property))
 	}
-	if play.Broken == 0 {
-		if !endedByHazard(w) {
-			summary.RequireViews(result, subject, &w.Judge.Coverage)
-		}
+	if play.Broken == 0 && !endedByHazard(w) {
+		summary.RequireViews(result, subject, &w.Judge.Coverage)
+	}
+	if play.Broken == 0 || expected != 0 {
 		r.requireSituations(w, result)
+	}
+	if own {
+		r.requireFields(w, result)
 	}
 	// A counterexample is meant to run differently once the code is fixed. Other traces pin what happens.
 	pinned := own && (subject.Fault != nil || r.Breaks == 0)
@@ -201,6 +204,15 @@ func (r Replay) requireSituations(w *sim.World, result *report.Result) {
 	for _, situation := range r.Reaches {
 		if w.Judge.Reached[situation] == 0 {
 			result.Reasons = append(result.Reasons, fmt.Sprintf("it no longer reaches %v, which it was kept for", situation))
+		}
+	}
+}
+
+// requireFields keeps a counterexample from passing because the view no longer has the field that gave it away.
+func (r Replay) requireFields(w *sim.World, result *report.Result) {
+	for property := range ((r.Breaks | r.Holds) & r.Scope.Properties).Each() {
+		if why := w.Judge.WhyNotVisible(property); why != "" {
+			result.Reasons = append(result.Reasons, fmt.Sprintf("%s, so the trace no longer tests %v, which it was kept for", why, property))
 		}
 	}
 }

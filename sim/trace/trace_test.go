@@ -140,6 +140,49 @@ func TestAnOversizedFileIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFaultsTraceMustStillReachItsSituation(t *testing.T) {
+	for situation, want := range map[string]report.Verdict{"resumed": report.Inconclusive, "gap": report.Pass} {
+		parsed, err := Parse("x", "sseprove-trace: 1\nsubject: fault client/skip-gap\nreaches: "+situation+"\n"+opening+
+			"append t1 REVIEW\nappend t1 APPROVED\npush stream\npush stream\ndrop stream\ndeliver stream\n", contract)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if result := replay(t, File{"x", parsed}, parsed.BuiltIn(contract)); result.Verdict != want {
+			t.Errorf("reaches %s: %v %v", situation, result.Verdict, result.Reasons)
+		}
+	}
+}
+
+// hidesSyncing is the reference's reducer, with a view that has no syncing.
+type hidesSyncing struct{ model.ReferenceReducer }
+
+func (r *hidesSyncing) Init(s *model.State, ticket model.Ticket) error {
+	err := r.ReferenceReducer.Init(s, ticket)
+	s.Has &^= model.HasSyncing
+	return err
+}
+
+func (r *hidesSyncing) Client(int) model.Client { return model.NewHost(r.Env, r) }
+func (*hidesSyncing) Close() error              { return nil }
+
+func TestRemovingAFieldDoesNotFixACounterexample(t *testing.T) {
+	subject := &sim.Subject{Contract: contract, Target: "web", Open: func(env *model.Env) (sim.Clients, error) {
+		return &hidesSyncing{model.ReferenceReducer{Env: env}}, nil
+	}}
+	for headers, want := range map[string]report.Verdict{
+		"target web\nbreaks: gap-shows-syncing": report.Inconclusive, "target web\nbreaks: no-gap": report.Pass,
+		"fault client/early-synced\nbreaks: gap-shows-syncing": report.Pass,
+	} {
+		parsed, err := Parse("x", "sseprove-trace: 1\nsubject: "+headers+"\n"+opening, contract)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if result := replay(t, File{"x", parsed}, subject); result.Verdict != want {
+			t.Errorf("%q: %v %v", headers, result.Verdict, result.Reasons)
+		}
+	}
+}
+
 // A loop is a counterexample only if it starves nothing that would get the page further.
 func TestLoopsAreJudgedUnderFairness(t *testing.T) {
 	const expired = opening + "append t1 APPROVED\nexpire t1 1\nloop\npush stream\ndeliver stream\nclose stream\ntimer\nserve stream\nreply stream\n"
