@@ -80,6 +80,11 @@ func (s *scene) renders(status, texts string) *scene {
 	return s
 }
 
+func (s *scene) showsOnly(status string) *scene {
+	s.page.Rendered(&s.Judge, &model.View{Snapshot: model.Snapshot{Status: s.Status(status)}, Has: model.HasStatus})
+	return s.settles()
+}
+
 func (s *scene) settles() *scene {
 	s.page.Settled(&s.Judge, &s.ledger, false)
 	return s
@@ -106,6 +111,8 @@ func TestViewsWithoutACursor(t *testing.T) {
 		"an edit undone":               {newScene().gets(1, 2, 3).shows("PENDING", "cb").shows("PENDING", "ab"), []string{"no-regress"}},
 		"a status that never was":      {newScene().shows("REVIEW", ""), []string{"no-gap", "status-from-server"}},
 		"a verdict withdrawn":          {newScene().gets(1, 2, 3, 4).shows("APPROVED", "cb").shows("PENDING", "cb"), []string{"terminal-final", "no-regress"}},
+		"a list that comes late":       {newScene().showsOnly("PENDING").gets(1).shows("PENDING", "a"), nil},
+		"a list that goes missing":     {newScene().gets(1, 2, 3).shows("PENDING", "cb").gets(4).showsOnly("APPROVED"), []string{"no-gap"}},
 		"a redraw within a step":       {newScene().gets(1, 2, 3, 4).shows("APPROVED", "cb").renders("PENDING", "").shows("APPROVED", "cb"), nil},
 		"resumes from the last id":     {newScene().opens(0).gets(1, 3).shows("PENDING", "a").opens(3), nil},
 		"resumes from its view":        {newScene().opens(0).gets(1, 3).shows("PENDING", "a").opens(1), nil},
@@ -137,6 +144,19 @@ func TestAPageNeedNotHaveReadPastTheFirstGapOfAStreamThatIsOver(t *testing.T) {
 		s.gets(1)
 		if showAt(c.syncedAt, false); s.Broken.Has(GapShowsSyncing) != c.breaks {
 			t.Errorf("%+v: broke %v", c, s.Broken.Names())
+		}
+	}
+}
+
+func TestAStreamMayNotSendWhatRetentionRemoved(t *testing.T) {
+	for cursor, breaks := range []bool{true, true, false} {
+		s := newScene()
+		s.ledger.Expired(1, 2)
+		var stream Stream
+		stream.Opened(&s.Judge, &s.ledger, 1, model.Seq(cursor), model.OK)
+		stream.Wrote(&s.Judge, &s.ledger, &model.Frame{Kind: model.EventFrame, Event: s.ledger.Log(1).Entries[cursor+1].Event})
+		if s.Broken.Has(ExplicitExpiry) != breaks {
+			t.Errorf("cursor %d: broke %v", cursor, s.Broken.Names())
 		}
 	}
 }

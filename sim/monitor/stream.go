@@ -62,8 +62,8 @@ func (s *Stream) wroteEvent(j *Judge, log *Log, e *model.Event) {
 	case e.Seq < 1 || *e != log.Entries[e.Seq].Event:
 		j.Break(UniqueSeq, "the server sent %s as seq %d, which is not the event that it stored there", j.DescribeEvent(e), e.Seq)
 	}
+	s.judgeUntoldExpiry(j, log, "went on with an event")
 	if e.Seq != s.Cursor+1 {
-		s.judgeUntoldExpiry(j, log, "went on with another event")
 		j.Break(ResumeExact, "the stream was at seq %d and owed seq %d, but sent seq %d", s.Cursor, s.Cursor+1, e.Seq)
 	}
 	s.Cursor = e.Seq

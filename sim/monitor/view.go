@@ -8,6 +8,10 @@ func (p *Page) Rendered(j *Judge, view *model.View) {
 		return
 	}
 	p.step.view, p.step.rendered = *view, true
+	if view.Has != 0 {
+		// A list that was shown and is now missing is empty. Leaving it unjudged would pass a page that loses it.
+		p.step.view.Has |= p.seen & model.HasItems
+	}
 	if !j.Terminal(view.Status) {
 		return
 	}
