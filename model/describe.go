@@ -61,13 +61,12 @@ func (env *Env) DescribeView(view View) string {
 
 func (env *Env) describeItems(list Items) string {
 	const most = 12
-	items := env.Lists.Expand(nil, list)
 	var texts []string
-	if len(items) > most {
-		texts = append(texts, fmt.Sprintf("%d more", len(items)-most))
-		items = items[len(items)-most:]
+	skip := max(0, env.Lists.Len(list)-most)
+	if skip > 0 {
+		texts = append(texts, fmt.Sprintf("%d more", skip))
 	}
-	for _, item := range items {
+	for _, item := range env.Lists.expandFrom(nil, list, int32(skip)) {
 		texts = append(texts, item.Text.Quoted())
 	}
 	return strings.Join(texts, ", ")

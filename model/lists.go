@@ -64,20 +64,24 @@ func (l *Lists) change(list Items, id Seq, text Text, edit bool) Items {
 func (l *Lists) Len(list Items) int { return int(l.nodes[list].length) }
 
 // Expand writes list out, reusing the room in buf.
-func (l *Lists) Expand(buf []Item, list Items) []Item {
-	items := slices.Grow(buf[:0], l.Len(list))[:l.Len(list)]
+func (l *Lists) Expand(buf []Item, list Items) []Item { return l.expandFrom(buf, list, 0) }
+
+// expandFrom leaves out the first skip items, and takes no time over them.
+func (l *Lists) expandFrom(buf []Item, list Items, skip int32) []Item {
+	length := l.nodes[list].length - skip
+	items := slices.Grow(buf[:0], int(length))[:length]
 	var few [8]Items
 	edits := few[:0]
-	for at := list; at != 0; at = l.nodes[at].parent {
+	for at := list; l.nodes[at].length > skip; at = l.nodes[at].parent {
 		if node := &l.nodes[at]; node.edit {
 			edits = append(edits, at)
 		} else {
-			items[node.length-1] = Item{node.id, node.text}
+			items[node.length-1-skip] = Item{node.id, node.text}
 		}
 	}
 	for _, at := range slices.Backward(edits) {
 		node := &l.nodes[at]
-		if i := indexOf(items[:node.length], node.id); i >= 0 {
+		if i := indexOf(items[:node.length-skip], node.id); i >= 0 {
 			items[i].Text = node.text
 		}
 	}

@@ -29,6 +29,9 @@ func TestListsBehaveAsSlices(t *testing.T) {
 			if got := lists.Expand(nil, handle); !slices.Equal(got, plain[i]) {
 				t.Fatalf("list %d is %v, want %v", i, got, plain[i])
 			}
+			if half := len(plain[i]) / 2; !slices.Equal(lists.expandFrom(nil, handle, int32(half)), plain[i][half:]) {
+				t.Fatalf("the second half of %v is wrong", plain[i])
+			}
 			for j, other := range handles {
 				if want := slices.EqualFunc(plain[i], plain[j], func(a, b Item) bool { return a.Text == b.Text }); lists.SameTexts(handle, other) != want {
 					t.Fatalf("SameTexts(%v, %v) is not %v", plain[i], plain[j], want)

@@ -152,6 +152,35 @@ func (c *Checker) unfold() {
 		op.next = nil
 		c.operations = append(c.operations, porcupine.Operation{ClientId: i, Input: op, Call: op.Call, Return: op.Return})
 	}
+	if len(c.ops) > longHistory {
+		c.narrowViews()
+	}
+}
+
+// longHistory is the length up to which porcupine, and its picture, get the times as they were.
+const longHistory = 64
+
+// narrowViews confines a view to between the append of its cursor and the next one, which loses no
+// order. Views that all begin at mount would make refuting a long history cubic.
+func (c *Checker) narrowViews() {
+	stored := map[model.Seq]*Op{}
+	for _, op := range c.ops {
+		if op.Kind == Append && op.Return != Never && !op.Refused {
+			stored[op.Event.Seq] = op
+		}
+	}
+	for i, op := range c.ops {
+		if op.Kind != View || op.View.Has&model.HasCursor == 0 {
+			continue
+		}
+		times := &c.operations[i]
+		if own := stored[op.View.Seq]; own != nil {
+			times.Call = min(max(times.Call, own.Call), times.Return)
+		}
+		if next := stored[op.View.Seq+1]; next != nil {
+			times.Return = max(min(times.Return, next.Return), times.Call)
+		}
+	}
 }
 
 // Explain says why a history is not linearizable, and returns porcupine's own HTML view of it.

@@ -108,9 +108,29 @@ func TestFoldingChangesNoVerdict(t *testing.T) {
 		if want := checker.search(); got != want {
 			t.Fatalf("folded %d, whole %d: %+v", got, want, ops)
 		}
+		if checker.narrowViews(); checker.search() != got {
+			t.Fatalf("narrowing the views changes verdict %d: %+v", got, ops)
+		}
 		counts[got]++
 	}
 	if counts[Linearizable] < 100 || counts[NotLinearizable] < 100 {
 		t.Errorf("the histories are one-sided: %v", counts)
+	}
+}
+
+func TestALongHistoryIsRefutedWithinTheLimit(t *testing.T) {
+	const events = 3000
+	env := model.NewEnv(contract)
+	ops, state := []Op{submit(1, 2, key, 1)}, model.Snapshot{}
+	for seq := range model.Seq(events) {
+		e := model.Event{Kind: model.ItemEvent, Seq: seq + 1, Text: key}
+		ops = append(ops, Op{Kind: Append, Call: int64(seq) + 3, Return: int64(seq) + 3, Event: e})
+		if seq != events-2 {
+			state.Apply(&env.Lists, &e)
+		}
+		ops = append(ops, Op{Kind: View, Return: int64(events + 3 + seq), View: model.View{Snapshot: state, Has: model.AllFields}})
+	}
+	if got := NewChecker(env).Check(ops); got != NotLinearizable {
+		t.Errorf("verdict %d", got)
 	}
 }

@@ -31,7 +31,7 @@ var initial = reached{state: state{shownAt: Never}}
 
 // A search is bounded by work and memory, not time, so that the verdict is the same on any machine.
 const (
-	maxSteps = 500_000_000
+	maxSteps = 100_000_000
 	maxBytes = 1 << 30
 )
 
