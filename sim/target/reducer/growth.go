@@ -16,6 +16,9 @@ const (
 	repeats = 100
 	// A search looks for growth once suspectStates states show one view, and gives up at mostStates.
 	suspectStates, mostStates = 8, 10_000
+	// A count of reconnects is common, and the hazards' budgets bound it unless the page is stuck
+	// in a loop. So a disconnect is suspect only after so many states in a row have shown one view.
+	suspectChain = 16
 	// runBytes limits the states of one run or search.
 	runBytes = 512 << 20
 )
@@ -75,7 +78,7 @@ func (s *session) limitGrowth(q question, snapshot *model.Snapshot, next *heldSt
 		return fmt.Errorf("%s seems to have unbounded state: %d states show the same view, and differ in %s; %s",
 			who, mostStates, differingFields(alike.latest, next.state), boundedAdvice)
 	}
-	if alike.count < suspectStates || q.from == nil {
+	if alike.count < suspectStates || q.from == nil || q.op == opDisconnect && next.chain < suspectChain {
 		return nil
 	}
 	growth, err := s.growth(q, snapshot)

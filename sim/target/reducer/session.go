@@ -42,6 +42,8 @@ type run struct {
 type heldState struct {
 	*state
 	shown model.View
+	// chain counts the states before it, on the way that it was first reached, that show the same.
+	chain int
 }
 
 func (t *target) newSession(env *model.Env) *session {
@@ -101,7 +103,11 @@ func (s *session) step(host *model.State, q question, snapshot *model.Snapshot) 
 	}
 	number := s.numbers[e.to]
 	if number == 0 {
-		s.held = append(s.held, heldState{e.to, e.to.view.in(&s.env.Lists)})
+		next := heldState{state: e.to, shown: e.to.view.in(&s.env.Lists)}
+		if from := host.Private - 1; from >= 0 && s.held[from].shown == next.shown {
+			next.chain = s.held[from].chain + 1
+		}
+		s.held = append(s.held, next)
 		number = int32(len(s.held))
 		s.numbers[e.to] = number
 		if err := s.limitGrowth(q, snapshot, &s.held[number-1]); err != nil {

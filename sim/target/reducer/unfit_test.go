@@ -69,6 +69,19 @@ func TestCheckDoesNotTrustAnImpureReducer(t *testing.T) {
 	requireReason(t, checked(t, load(t, setup.Options{Reducer: path, Hazards: "none"})), "is not pure", "differ in state.loaded")
 }
 
+func TestACountOfReconnectsIsBoundedByTheHazards(t *testing.T) {
+	t.Parallel()
+	const onDisconnect = "export const onDisconnect = (state) => ({ ...state, tries: state.tries + 1 });\n"
+	path := edited(t, inInit, "tries: 0, "+inInit, beforeAll, onDisconnect+beforeAll)
+	if result := checked(t, load(t, setup.Options{Reducer: path, Hazards: "disconnect=2,crash=2,stall=2,drop=2"})); result.Verdict != report.Pass {
+		t.Errorf("%s: %v, breaking %v", result.Verdict, result.Reasons, broken(result))
+	}
+
+	// This one ignores every event, so it reconnects for ever with no hazard.
+	stuck := edited(t, inInit, "tries: 0, "+inInit, beforeAll, onDisconnect+beforeAll, "event.seq <= state.seq", "true")
+	requireReason(t, checked(t, load(t, setup.Options{Reducer: stuck, Hazards: "none"})), "state.tries changes each time that the same disconnect")
+}
+
 func TestUnboundedStateIsNamed(t *testing.T) {
 	t.Parallel()
 	const cause = "unbounded state: state.calls changes each time that the same"
