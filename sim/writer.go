@@ -69,7 +69,8 @@ const (
 )
 
 // fixedFeed is the feed of Mix 0, which repeats. It has equal texts, an edit and a status early on.
-var fixedFeed = [...]uint32{0, 3, 0, rollEdit | 1, rollStatus | 2, 1, 1, rollEdit | 1<<5, 2, 0, 3}
+// Seq 6 is edited twice, and stands after events that are not items, so its id is not its place in the list.
+var fixedFeed = [...]uint32{0, 3, 0, rollEdit | 1, rollStatus | 2, 1, 1, rollEdit | 5<<5, rollEdit | 5<<5 | 2, 0, 3}
 
 // FeedEvent is the next event of a ticket's feed, short of its verdict. mix is as in Bounds.
 func FeedEvent(contract *model.Contract, record *model.Record, mix uint32) model.Event {

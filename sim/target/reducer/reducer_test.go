@@ -181,6 +181,22 @@ func TestPlantedBugsAreFoundWithTheDefaults(t *testing.T) {
 	}
 }
 
+func TestTheFeedOfCheckTellsAnItemsIdFromItsPlace(t *testing.T) {
+	for name, edit := range map[string][]string{
+		"an edit goes by place":         {"(item) => (item.id === event.replaces", "(item, i) => (i + 1 === event.replaces"},
+		"an edit takes over the id":     {"{ ...item, text: event.text }", "{ id: event.seq, text: event.text }"},
+		"a snapshot's ids are not kept": {"snapshot.status, snapshot.items)", "snapshot.status, snapshot.items.map((item, i) => ({ ...item, id: i + 1 })))"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			result := checked(t, load(t, setup.Options{Reducer: edited(t, edit...), Profile: "feed", Events: 11, Hazards: "retention"}))
+			if !slices.Contains(broken(result), "no-gap") {
+				t.Errorf("%s; it breaks %v; %q", result.Verdict, broken(result), result.Reasons)
+			}
+		})
+	}
+}
+
 func TestTheResultIsTheSameForAnyWorkersAndLanguage(t *testing.T) {
 	t.Parallel()
 	digest := func(o setup.Options, workers int) string {
