@@ -43,8 +43,8 @@ func requireInconclusive(t *testing.T, result *report.Result, reason string) {
 	}
 }
 
-func held(result *report.Result, property string) bool {
-	return slices.ContainsFunc(result.Held, func(c report.Count) bool { return c.Name == property })
+func convergesHeld(result *report.Result) bool {
+	return slices.ContainsFunc(result.Held, func(c report.Count) bool { return c.Name == "converges" })
 }
 
 func TestReferencePassesTheDefaultSearches(t *testing.T) {
@@ -132,7 +132,7 @@ func TestStopsAtTheMemoryLimit(t *testing.T) {
 	var last check.Progress
 	result := run(t, scopeOf(t, large), check.Options{MaxMemory: limit, Progress: func(p check.Progress) { last = p }})
 	requireInconclusive(t, result, "stopped at the memory limit of 16 MiB at depth")
-	if last.Depth == 0 || last.Memory > limit || last.States != result.States || strings.Contains(result.Covered[0], "every") || held(result, "converges") {
+	if last.Depth == 0 || last.Memory > limit || last.States != result.States || strings.Contains(result.Covered[0], "every") || convergesHeld(result) {
 		t.Errorf("after %v it claims %d states, %q and %v", last, result.States, result.Covered, result.Held)
 	}
 }
@@ -149,7 +149,7 @@ func TestAnInterruptedSearchIsNoPass(t *testing.T) {
 				cancel()
 			}
 		}})
-		if cancel(); err != nil || held(result, "converges") {
+		if cancel(); err != nil || convergesHeld(result) {
 			t.Fatal(result, err)
 		}
 		requireInconclusive(t, result, reason)
@@ -161,7 +161,7 @@ func TestAViolationEndsALargeSearch(t *testing.T) {
 	options := large
 	options.Fault = "client/token-in-url"
 	result := run(t, scopeOf(t, options), check.Options{})
-	if result.Verdict != report.Fail || len(result.Reasons) > 0 || strings.Contains(result.Covered[0], "every") || held(result, "converges") {
+	if result.Verdict != report.Fail || len(result.Reasons) > 0 || strings.Contains(result.Covered[0], "every") || convergesHeld(result) {
 		t.Errorf("%s %q, and claims %q and %v", result.Verdict, result.Reasons, result.Covered, result.Held)
 	}
 }

@@ -165,7 +165,7 @@ func requireSameAsNaive(t *testing.T, options setup.Options) {
 		}
 	}
 	// A search tries every fair schedule and healing only one, so the search may find more.
-	if want.stuck && held(got, "converges") {
+	if want.stuck && convergesHeld(got) {
 		t.Error("converges held, but healing gets stuck")
 	}
 	shortest := map[string]int{}
