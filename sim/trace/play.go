@@ -19,6 +19,8 @@ type Playback struct {
 	// Err is why the client could not be run to the end.
 	Err error
 
+	// tooLate are the lines of the steps that were skipped once their page had shown a verdict or unmounted.
+	tooLate []int
 	// story has an entry for each of Steps, and notes the client's remarks on some.
 	story  []report.Step
 	notes  map[int][]string
@@ -41,7 +43,7 @@ func (r *Runner) Play(t *Trace) *Playback {
 		if step := t.Steps[i]; r.Resolve(&step, &a) {
 			p.take(step, &a).Loop = i >= len(t.Steps)-t.Loop
 		} else {
-			p.Skipped = append(p.Skipped, step)
+			p.skip(step)
 		}
 	}
 	p.Scripted = len(p.Steps)
@@ -60,6 +62,16 @@ func (r *Runner) Play(t *Trace) *Playback {
 	}
 	p.Err = w.Err
 	return &p.Playback
+}
+
+func (p *player) skip(step Step) {
+	p.Skipped = append(p.Skipped, step)
+	if !sim.LinkKinds.Has(step.Kind) {
+		return
+	}
+	if page := &p.World.Pages[step.Actor].Monitor; !page.Mounted || p.World.Judge.Terminal(page.View.Status) {
+		p.tooLate = append(p.tooLate, step.Line)
+	}
 }
 
 // judgeHistory asks porcupine, unless a monitor has already said the same thing more plainly.

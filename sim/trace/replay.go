@@ -24,32 +24,44 @@ type File struct {
 	*Trace
 }
 
-// LoadAll reads trace files, and every trace in or below a folder.
+// LoadAll reads trace files, and every trace in or below a folder, linked folders included.
 func LoadAll(paths []string, contract *model.Contract) (files []File, err error) {
-	load := func(path string) error {
-		t, err := Load(path, contract)
-		files = append(files, File{path, t})
+	var folders []fs.FileInfo
+	var visit func(path string, named bool) error
+	visit = func(path string, named bool) error {
+		info, err := os.Stat(path)
+		isFolder := err == nil && info.IsDir()
+		switch {
+		case !isFolder && !named && !hasExtension(path):
+			return nil
+		case err != nil:
+			return err
+		case !isFolder:
+			t, err := Load(path, contract)
+			files = append(files, File{path, t})
+			return err
+		case slices.ContainsFunc(folders, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }):
+			// Links can lead in a circle.
+			return nil
+		}
+		folders = append(folders, info)
+		entries, err := os.ReadDir(path)
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = visit(filepath.Join(path, entries[i].Name()), false)
+		}
 		return err
 	}
-	for _, root := range paths {
-		info, err := os.Stat(root)
-		switch {
-		case err != nil:
-		case info.IsDir():
-			err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-				if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(path), Extension) {
-					return err
-				}
-				return load(filepath.Join(root, path))
-			})
-		default:
-			err = load(root)
-		}
-		if err != nil {
+	for _, path := range paths {
+		if err := visit(path, true); err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
+}
+
+// hasExtension allows for the .txt that Notepad and downloads add, which their users do not see.
+func hasExtension(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".txt"), Extension)
 }
 
 // BuiltIn returns the trace's subject if that is the reference or a fault, and nil if it is a user's target.
@@ -146,7 +158,7 @@ func (r Replay) run(runner *Runner, result *report.Result, update bool) {
 		summary.RequireViews(result, subject, &w.Judge.Coverage)
 	}
 	if play.Broken == 0 || expected != 0 {
-		r.requireSituations(w, result)
+		r.requireSituations(w, play, result)
 	}
 	if own {
 		r.requireFields(w, result)
@@ -195,8 +207,13 @@ func (r Replay) fail(result *report.Result, line int, name, message string) {
 }
 
 // requireSituations makes the result inconclusive if the trace no longer tests what it was kept for.
-func (r Replay) requireSituations(w *sim.World, result *report.Result) {
-	for hazard, count := range boundsOf(r.Steps).Budget {
+func (r Replay) requireSituations(w *sim.World, play *Playback, result *report.Result) {
+	needed := r.Steps
+	if r.Breaks.Has(monitor.ClosesWhenDone) {
+		// The fix for a leaked stream is that there is none left for a hazard to strike.
+		needed = slices.DeleteFunc(slices.Clone(needed), func(s Step) bool { return slices.Contains(play.tooLate, s.Line) })
+	}
+	for hazard, count := range boundsOf(needed).Budget {
 		if count > 0 && w.Fired[hazard] == 0 {
 			result.Reasons = append(result.Reasons, fmt.Sprintf("its hazard %v never fired, so the trace no longer tests what it was kept for", sim.Hazard(hazard)))
 		}

@@ -127,6 +127,28 @@ func TestFilesAsEditorsSaveThemReadTheSame(t *testing.T) {
 	}
 }
 
+func TestNoTraceInAFolderIsOverlooked(t *testing.T) {
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	for _, path := range []string{filepath.Join(dir, "a.TRACE"), filepath.Join(dir, "b.trace.txt"), filepath.Join(dir, "notes.txt"), filepath.Join(elsewhere, "c.trace")} {
+		if err := os.WriteFile(path, []byte("sseprove-trace: 1\nsubject: reference\nmount\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, target := range map[string]string{"linked": elsewhere, "circle": dir} {
+		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+			t.Skip(err)
+		}
+	}
+	files, err := LoadAll([]string{dir}, contract)
+	var names []string
+	for _, file := range files {
+		names = append(names, filepath.Base(file.Path))
+	}
+	if got := strings.Join(names, " "); err != nil || got != "a.TRACE b.trace.txt c.trace" {
+		t.Errorf("loaded %q, %v", got, err)
+	}
+}
+
 func TestAnOversizedFileIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge.trace")
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
