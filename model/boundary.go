@@ -55,6 +55,8 @@ type Input struct {
 	Cut      CutPoint
 	// Idle says of a stream's reply that no frame follows for now. Only a page is told.
 	Idle bool
+	// ByServer says of Closed that the server ended the stream, and not a hazard. Only a page is told.
+	ByServer bool
 }
 
 // EffectKind says what a client does.

@@ -154,7 +154,7 @@ func (w *World) actOnLink(a *Action) {
 		if c.Phase == Broken {
 			end = model.Reset
 		}
-		w.post(end, a.Link)
+		w.post(end, a.Link).ByServer = w.Subject.Page && end == model.Closed
 		page.close(a.Link)
 		return
 	case Heartbeat:

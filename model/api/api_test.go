@@ -81,7 +81,7 @@ func spell(a *API, kind model.RequestKind, frames ...model.Frame) string {
 		parts = append(parts, w.Frame(&frame))
 	}
 	var out []byte
-	for _, part := range append(parts, w.End()) {
+	for _, part := range append(parts, w.End(false)) {
 		if part.Head != nil {
 			out = fmt.Appendf(out, ":%d\n", part.Head.Status)
 		}
@@ -105,6 +105,25 @@ func TestStreamsAsWritten(t *testing.T) {
 	equal(t, spell(mapped, model.StreamRequest, feed(mapped)[1], expired), head+edit)
 	equal(t, spell(mapped, model.StreamRequest, feed(mapped)[1:]...), head+edit+`id: 3|data: {"job":{"id":"t1","state":"failed"},"n":3}||data: [DONE]||`)
 	equal(t, spell(mustParse(t, `done: {event: end, data: bye, stands_for: APPROVED}`), model.StreamRequest, feed(reference)[2]), head+"id: 3|event: end|data: bye||")
+}
+
+func TestTheSentinelOutlivesALostVerdict(t *testing.T) {
+	for _, test := range []struct {
+		mapping           string
+		frame             model.FrameKind
+		byServer, follows bool
+	}{
+		{"done: bye", model.CommentFrame, true, true},
+		{"done: bye", model.CommentFrame, false, false},
+		{"done: bye", model.ExpiredFrame, true, false},
+		{"done: {data: bye, stands_for: APPROVED}", model.CommentFrame, true, false},
+	} {
+		_, w := mustParse(t, test.mapping).EncodeReply(model.StreamRequest, &model.Reply{Code: model.OK}, nil)
+		w.Frame(&model.Frame{Kind: test.frame})
+		if end := w.End(test.byServer); (len(end.Frames) > 0) != test.follows {
+			t.Errorf("%+v: the stream ends with %v", test, end.Frames)
+		}
+	}
 }
 
 func TestWhatOneSideWritesTheOtherReads(t *testing.T) {

@@ -48,8 +48,8 @@ const retryDelay = model.RetryDelay * time.Millisecond
 // model says "expired" in a stream's first frame. Once the head is out, expiry can only end the
 // stream, and the client hears the status when it reconnects.
 type Writer struct {
-	api                      *API
-	headSent, verdict, ended bool
+	api                               *API
+	headSent, verdict, expired, ended bool
 }
 
 // EncodeReply starts the answer to any request but an append. Unless the part is Last, a stream follows through the Writer.
@@ -95,6 +95,7 @@ func jsonResponse(status int, body []byte) *Response {
 // Frame spells a frame. The frame's own sse.Frame, if it has one, is the last in the part.
 func (w *Writer) Frame(frame *model.Frame) Part {
 	a, e := w.api, &frame.Event
+	w.expired = w.expired || frame.Kind == model.ExpiredFrame
 	switch {
 	case w.ended || frame.Kind == 0:
 		return Part{}
@@ -132,12 +133,16 @@ func (w *Writer) Idle() Part { return w.frames() }
 
 // End ends the stream between two frames; after a cut frame, do not call it.
 // The sentinel is sent only if a verdict was, so an early end never looks like completion.
-func (w *Writer) End() Part {
+// With byServer, a stream that has not expired has sent its verdict, even if the network lost that frame.
+func (w *Writer) End(byServer bool) Part {
 	if w.ended {
 		return Part{}
 	}
 	part := w.Idle()
-	if done := &w.api.done; w.verdict && done.data != "" {
+	done := &w.api.done
+	// A sentinel that stands for one verdict would be a lie, which no client could see through, after another was lost.
+	lostVerdict := byServer && !w.expired && done.standsFor == model.UnknownStatus
+	if (w.verdict || lostVerdict) && done.data != "" {
 		part.Frames = []sse.Frame{{Type: wireType(done.event), Data: done.data}}
 	}
 	part.Last, w.ended = true, true

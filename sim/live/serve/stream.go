@@ -34,7 +34,8 @@ func (x *exchange) pump() ending {
 		}
 		timer.Reset(x.options.Heartbeat)
 		if end = x.relay(&frame, over); end == notYet && over {
-			x.end()
+			part := x.writer.End(frame.Kind == model.EventFrame)
+			x.send(&part)
 			end = finished
 		}
 	}
@@ -95,11 +96,6 @@ func (x *exchange) deliver(frames ...*model.Frame) {
 		part := x.writer.Frame(frame)
 		x.send(&part)
 	}
-}
-
-func (x *exchange) end() {
-	part := x.writer.End()
-	x.send(&part)
 }
 
 // maybeExpire lets retention take at least the event that the stream needs next.

@@ -22,7 +22,7 @@ func (t *tab) arrive(c *call, in *model.Input) {
 		part = c.writer.Frame(&in.Frame)
 	case model.Closed:
 		if t.links[in.Link] = nil; c.writer != nil {
-			part = c.writer.End()
+			part = c.writer.End(in.ByServer)
 		}
 	case model.Reset:
 		t.links[in.Link] = nil
