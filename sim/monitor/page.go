@@ -244,6 +244,10 @@ func (p *Page) Returned(j *Judge, thrown error) {
 func (p *Page) Settled(j *Judge, ledger *Ledger, hosted bool) {
 	if p.Mounted {
 		p.settleView(j, ledger)
+		if hosted {
+			// It is handed its ticket too. One that ignored it would otherwise never owe anything.
+			p.learn(ledger, p.Ticket)
+		}
 		if p.step.secondVerdict && hosted {
 			p.judgeConflict(j)
 		}
