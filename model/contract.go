@@ -144,6 +144,28 @@ func (c *Contract) TowardVerdict(s Status) Status {
 	return UnknownStatus
 }
 
+// EventsForEveryMove is the least limit on a ticket's events under which each move of the table is made in some log.
+// A move to a status that is no verdict needs room for a verdict after it.
+func (c *Contract) EventsForEveryMove() (events int) {
+	var seen uint32
+	for made, level := 0, uint32(1)<<Initial; level != 0; made++ {
+		var next uint32
+		for s := range c.names {
+			if level>>s&1 != 0 {
+				next |= c.moves[s]
+			}
+		}
+		if next&^c.verdicts != 0 {
+			events = made + 2
+		} else if next != 0 {
+			events = made + 1
+		}
+		seen |= level
+		level = next &^ seen
+	}
+	return events
+}
+
 // Allows reports whether the table lets an event follow a status.
 func (c *Contract) Allows(s Status, e *Event) bool {
 	if e.Kind == StatusEvent {

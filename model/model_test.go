@@ -54,6 +54,27 @@ func TestTablesThatCannotWorkAreRefused(t *testing.T) {
 	}
 }
 
+func TestEventsForEveryMove(t *testing.T) {
+	for _, c := range []struct {
+		table []Row
+		want  int
+	}{
+		{[]Row{{"a", []string{"done"}}}, 1},
+		{[]Row{{"a", []string{"b", "done"}}, {"b", []string{"done"}}}, 2},
+		{[]Row{{"a", []string{"b"}}, {"b", []string{"b", "done"}}}, 3},
+		{[]Row{{"a", []string{"b", "failed"}}, {"b", []string{"c", "failed"}}, {"c", []string{"done"}}}, 3},
+		{[]Row{{"a", []string{"b"}}, {"b", []string{"c"}}, {"c", []string{"a", "done"}}}, 4},
+	} {
+		contract, err := NewContract(c.table)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := contract.EventsForEveryMove(); got != c.want {
+			t.Errorf("%v needs %d events, want %d", c.table, got, c.want)
+		}
+	}
+}
+
 func TestServerCodes(t *testing.T) {
 	env := NewEnv(DefaultContract())
 	server := &ReferenceServer{env, &Store{}}
