@@ -135,7 +135,7 @@ func newExploration(scope *sim.Scope, options Options) (*exploration, error) {
 	}
 	seed := sha256.Sum256([]byte(options.Seed))
 	e := &exploration{Options: options, scope: scope, seed: binary.BigEndian.Uint64(seed[:]), limits: limits{
-		profiles: scope.Profiles, budget: budget, fewFeeds: fewFeeds,
+		profiles: scope.Profiles, budget: budget, page: scope.Subject.Page, fewFeeds: fewFeeds,
 		events:  [2]int{sim.Review: cmp.Or(scope.Events, max(reviewEvents, scope.Subject.Contract.EventsForEveryMove())), sim.Feed: cmp.Or(scope.Events, feedEvents)},
 		tickets: cmp.Or(scope.Tickets, tickets), writers: cmp.Or(scope.Writers, 2),
 	}}

@@ -71,8 +71,9 @@ func TestReferencePassesAndEverythingIsReached(t *testing.T) {
 		t.Fatalf("%s: %v %v %v", result.Verdict, result.Violations, result.Reasons, result.NotChecked)
 	}
 	for _, count := range slices.Concat(result.Hazards, result.Situations) {
-		if count.Count == 0 {
-			t.Errorf("%s never happened", count.Name)
+		// A page gets only a few thousand runs, so nothing may be much rarer than this.
+		if count.Count < result.Runs/500 {
+			t.Errorf("%s happened %d times", count.Name, count.Count)
 		}
 	}
 }

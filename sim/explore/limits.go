@@ -16,7 +16,9 @@ type limits struct {
 	// events is indexed by profile.
 	events           [2]int
 	tickets, writers int
-	budget           sim.Budget
+	// page is true of a subject that is a page.
+	page   bool
+	budget sim.Budget
 	// fewFeeds makes nearby runs share their feeds, for a client whose answers are remembered.
 	fewFeeds bool
 }

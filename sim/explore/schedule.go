@@ -19,12 +19,7 @@ type scheduler struct {
 	// hazardRate is the chance in 256 that a step is a hazard, once calm steps have passed.
 	hazardRate uint64
 	calm, left int
-	// awaitsStream holds writes back until a page has had a stream. A page gets few runs, and
-	// takes so many steps to open one that most of them would find the log already finished.
-	awaitsStream bool
-	// splitsFirst splits a page's first stream, if the budget allows. Left to chance, that one
-	// moment would meet each spelling in very few runs.
-	splitsFirst bool
+	aims
 
 	moves   sim.Moves
 	options [int(sim.NumKinds) * (1 + model.MaxLinks)]option
@@ -76,7 +71,7 @@ func (s *scheduler) start(seed, run uint64, l *limits) {
 	typical := (stepsPerPage + stepsPerEvent*s.bounds.Events) * s.bounds.Tickets
 	// Budgets are small, so without a calm start a late moment would never meet a hazard.
 	s.calm = s.below(typical) * int(draw>>4&1)
-	s.awaitsStream, s.splitsFirst = draw>>5&3 != 0, draw>>7&7 == 0
+	s.drawAims(draw>>5, l)
 	s.left = typical/2 + s.below(2*typical)
 }
 
@@ -116,11 +111,7 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		if s.moves.Own.Has(sim.Append) && w.Profile == sim.Feed {
 			s.moves.Own &^= 1<<sim.Decide | 1<<sim.PrepareVerdict
 		}
-		if w.Subject.Page && s.awaitsStream {
-			s.awaitStream(w, actor)
-		}
-		if w.Subject.Page && s.splitsFirst && s.pick(w, actor, 1<<sim.Split, draw>>32, a) {
-			s.splitsFirst = false
+		if s.aims != (aims{}) && s.aim(w, actor, draw>>32, a) {
 			return true
 		}
 		// A page that is at rest still gets a hazard now and then: a reload after the verdict, say.
@@ -132,16 +123,6 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		}
 	}
 	return false
-}
-
-func (s *scheduler) awaitStream(w *sim.World, actor int) {
-	for link := range s.moves.Links {
-		if actor < len(w.Pages) && w.Pages[actor].Links[link].Phase == sim.Streaming {
-			s.awaitsStream = false
-			return
-		}
-	}
-	s.moves.Own &^= sim.WriteKinds
 }
 
 // pick chooses by weight among the actor's moves of the wanted kinds. draw has 32 random bits.
