@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -73,12 +74,16 @@ func TestAPageThatCannotBeJudgedIsInconclusiveAndSaysWhy(t *testing.T) {
 func TestARareCrashIsBlamedOnTheSameRunByAnyNumberOfWorkers(t *testing.T) {
 	t.Parallel()
 	options := edit(t, eventSourceExample, "syncing = true;", `syncing = true; if (change.status === "CANCELED") Function("return process")().exit(7);`)
-	first := run(t, options, explore.Options{Runs: 2000})
-	requireMatch(t, first.Reasons, `^run \d+: the page exited`)
-	if first.Runs <= 128 {
-		t.Errorf("run %d comes before worlds share a process: make the crash rarer", first.Runs)
+	// The crash must come late enough for worlds to share a process.
+	first := &report.Result{}
+	for seed := 0; first.Runs <= 128; seed++ {
+		if seed == 100 {
+			t.Fatal("the crash always comes early: make it rarer")
+		}
+		first = run(t, options, explore.Options{Runs: 2000, Seed: strconv.Itoa(seed)})
 	}
-	if second := run(t, options, explore.Options{For: time.Hour, Workers: 2}); first.Digest != second.Digest || !slices.Equal(first.Reasons, second.Reasons) {
+	requireMatch(t, first.Reasons, `^run \d+: the page exited`)
+	if second := run(t, options, explore.Options{For: time.Hour, Workers: 2, Seed: first.Seed}); first.Digest != second.Digest || !slices.Equal(first.Reasons, second.Reasons) {
 		t.Errorf("%v, and then %v", first.Reasons, second.Reasons)
 	}
 }
