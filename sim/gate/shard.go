@@ -35,6 +35,6 @@ func exploreShare(ctx context.Context, scope *sim.Scope, options explore.Options
 }
 
 func lacksEvidence(r *report.Result) bool {
-	lacks := append(new(report.Result).Conclude().Reasons, summary.NoViews, summary.NoClientProperty)
+	lacks := []string{new(report.Result).Conclude().Reasons[0], summary.NoViews, summary.NoClientProperty}
 	return len(r.Reasons) == 1 && slices.Contains(lacks, r.Reasons[0])
 }
