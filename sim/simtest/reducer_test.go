@@ -89,7 +89,20 @@ func (secretive) OnSnapshot(s secretState, _ any) secretState { return s }
 func (secretive) OnDisconnect(s secretState) secretState      { return s }
 func (secretive) View(s secretState) review.View              { return review.View{Cursor: s.Rows[0].seq} }
 
+type sparseState struct {
+	Held map[int]string `json:"held,omitempty"`
+}
+
+type sparse struct{}
+
+func (sparse) Init(string) sparseState                                 { return sparseState{map[int]string{}} }
+func (sparse) OnEvent(s sparseState, _ review.Event) sparseState       { s.Held[0] = ""; return s }
+func (sparse) OnSnapshot(s sparseState, _ review.Snapshot) sparseState { return s }
+func (sparse) OnDisconnect(s sparseState) sparseState                  { return s }
+func (sparse) View(sparseState) review.View                            { return review.View{Status: "PENDING"} }
+
 func TestBadInputIsRefused(t *testing.T) {
+	requireFailure(t, func(t testing.TB) { Check(t, sparse{}, Options{}) }, "State.Held has omitempty")
 	requireFailure(t, func(t testing.TB) { Check(t, secretive{}, Options{}) }, "State.Rows.seq is not exported")
 	requireFailure(t, func(t testing.TB) { Explore(t, review.Reducer{}, Options{Hazards: "dorp"}) }, `"dorp"`)
 }

@@ -99,6 +99,26 @@ func TestAPageThatNeverRendersDoesNotConverge(t *testing.T) {
 	requireViolation(t, run(t, atMount(t, "render = () => {};"), explore.Options{Runs: 8}), "converges")
 }
 
+func TestTheStorySaysThatMountReturnedNoFunction(t *testing.T) {
+	t.Parallel()
+	options := pageOf(t, `export default function ({ render }) {
+		fetch("/reviews", { method: "POST" }).then((reply) => reply.json()).then((view) => {
+			render(view);
+			new EventSource("/reviews/" + view.ticket + "/events");
+		});
+		return { unsubscribe() {} };
+	}`)
+	options.Hazards, options.Only = "unmount", []string{"closes-when-done"}
+	requireMatch(t, storyOf(requireViolation(t, run(t, options, explore.Options{Runs: 100}), "closes-when-done")), "mount did not return a function")
+}
+
+func storyOf(v *report.Violation) (story []string) {
+	for _, step := range v.Story {
+		story = append(story, step.Text)
+	}
+	return story
+}
+
 func TestAnUncaughtErrorIsNotedAndThePageGoesOn(t *testing.T) {
 	t.Parallel()
 	const handler = "apply(parse(data));"
@@ -111,11 +131,7 @@ func TestAnUncaughtErrorIsNotedAndThePageGoesOn(t *testing.T) {
 	requireMatch(t, result.Notes, `uncaught SyntaxError: .* \(page.js:\d\d\)`)
 
 	v := requireViolation(t, run(t, edit(t, eventSourceExample, handler, "data.x.y;", "await listen();", "return listen();"), explore.Options{Runs: 8}), "converges")
-	var story []string
-	for _, step := range v.Story {
-		story = append(story, step.Text)
-	}
-	requireMatch(t, story, `uncaught TypeError: .* \(page.js:\d\d\)`)
+	requireMatch(t, storyOf(v), `uncaught TypeError: .* \(page.js:\d\d\)`)
 }
 
 // The page tests its surroundings, and only then follows its ticket. What it throws fails the test.

@@ -10,8 +10,9 @@ import (
 	"github.com/sseprove/sseprove/sim/target/internal/child"
 )
 
-// pythonEnv spares the commonest language two traps: answers left in a buffer, and a legacy code page.
-var pythonEnv = []string{"PYTHONUNBUFFERED=1", "PYTHONUTF8=1"}
+// pythonEnv spares the commonest language three traps: answers left in a buffer, a legacy code page,
+// and sets whose order differs in each process, which would look impure.
+var pythonEnv = []string{"PYTHONUNBUFFERED=1", "PYTHONUTF8=1", "PYTHONHASHSEED=0"}
 
 // Command loads a program that runs in dir. The command is split into words as a shell
 // would split it, but no shell runs it. An error is bad input.

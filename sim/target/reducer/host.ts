@@ -61,7 +61,7 @@ function answer(reducer: Reducer, line: string): object {
     // A part that is named but undefined is one that the view has, and JSON would drop it.
     view = Object.fromEntries(Object.entries(view).map(([key, part]) => [key, part ?? null]));
   }
-  return { state: next, view: view ?? null, snapshots: op === "init" ? reducer.onSnapshot !== undefined : undefined };
+  return { state: next, view: view ?? null, snapshots: op === "init" ? Boolean(reducer.onSnapshot) : undefined };
 }
 
 let reducer: Reducer | undefined;

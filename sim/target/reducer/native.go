@@ -51,6 +51,9 @@ func lostInJSON(t reflect.Type, path string, seen map[reflect.Type]bool) string 
 			if embedded := field.Anonymous && field.Type.Kind() == reflect.Struct; !field.IsExported() && !embedded || field.Tag.Get("json") == "-" {
 				return path + " is not exported to it"
 			}
+			if field.Type.Kind() == reflect.Map && strings.Contains(field.Tag.Get("json"), ",omitempty") {
+				return path + " has omitempty, so an empty map would come back nil"
+			}
 			if lost := lostInJSON(field.Type, path, seen); lost != "" {
 				return lost
 			}

@@ -105,6 +105,9 @@ func (s *session) ask(c *call) (answer, error) {
 
 func (s *session) readAnswer(line []byte) (answer, error) {
 	if !gjson.ValidBytes(line) {
+		if bytes.HasPrefix(line, []byte("{")) {
+			return answer{}, fmt.Errorf("%s printed %s, which is not one whole line of JSON; do not indent an answer, put NaN in it, or log to stdout", who, brief(string(line)))
+		}
 		return answer{}, s.process.Junk(line)
 	}
 	parts := map[string]gjson.Result{}

@@ -98,3 +98,25 @@ func TestUnboundedStateIsNamed(t *testing.T) {
 	history := edited(t, inInit, "calls: [], "+inInit, onEvent, "state = { ...state, calls: [...state.calls, event] };\n"+onEvent)
 	requireReason(t, checked(t, load(t, setup.Options{Reducer: history, Profile: "feed"})), cause)
 }
+
+// inPython is a program that gives every question one answer: state, printed by dumps with the options.
+func inPython(state, options string) setup.Options {
+	return setup.Options{ReducerCmd: `python3 -c "import json, sys
+for _ in sys.stdin: print(json.dumps(dict(state=` + state + `, view=dict(status='PENDING', cursor=0)), ` + options + `))"`}
+}
+
+func TestAnAnswerThatIsNearlyJSONIsNotCalledALog(t *testing.T) {
+	t.Parallel()
+	for _, o := range []setup.Options{inPython("0", "indent=2"), inPython("float('nan')", "")} {
+		requireReason(t, explored(t, load(t, o), explore.Options{Runs: 1}), "not one whole line of JSON")
+	}
+}
+
+func TestAListMadeFromAPythonSetIsPure(t *testing.T) {
+	t.Parallel()
+	o := inPython("list(set('abcdefghijklmnop'))", "")
+	o.Only = []string{"no-throw"}
+	if reasons := strings.Join(explored(t, load(t, o), explore.Options{Runs: 10}).Reasons, "\n"); strings.Contains(reasons, "not pure") {
+		t.Error(reasons)
+	}
+}

@@ -26,9 +26,13 @@ export function compile({ bundle, origin }: Start): (tab: Tab) => void {
     if (typeof mount !== "function") return tab.refuse("needs `export default function mount({ baseUrl, token, ticket, render })`");
     const { token, ticket } = tab.mount;
     const mounted: unknown = mount({ baseUrl: origin, token, ticket, render: renderer(tab) });
-    const stop = (unmount: unknown): unknown => typeof unmount === "function" && unmount();
     tab.unmount = () => void (mounted instanceof Promise ? mounted.then(stop) : stop(mounted));
   };
+}
+
+function stop(unmount: unknown): void {
+  if (typeof unmount !== "function") throw new TypeError("mount did not return a function, so nothing unmounts the page");
+  unmount();
 }
 
 function renderer(tab: Tab): (view: unknown) => void {
