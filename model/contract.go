@@ -44,6 +44,8 @@ type Contract struct {
 	names    []string
 	moves    [MaxStatuses]uint32
 	verdicts uint32
+	// toVerdict has the fewest moves from each status to a verdict.
+	toVerdict [MaxStatuses]uint8
 }
 
 // DefaultContract returns the contract of the review protocol itself.
@@ -85,8 +87,17 @@ func NewContract(table []Row) (*Contract, error) {
 			c.verdicts |= 1 << s
 		}
 	}
+	near := c.verdicts
+	for moves := range uint8(len(c.names)) {
+		nearer := near
+		for s := range c.names {
+			if nearer>>s&1 == 0 && c.moves[s]&nearer != 0 {
+				near, c.toVerdict[s] = near|1<<s, moves+1
+			}
+		}
+	}
 	for s, name := range c.names {
-		if !c.Terminal(Status(s)) && c.TowardVerdict(Status(s)) == UnknownStatus {
+		if near>>s&1 == 0 {
 			return nil, fmt.Errorf("no verdict can be reached from %q; a verdict is a status with no moves", name)
 		}
 	}
@@ -126,20 +137,15 @@ func (c *Contract) Moves(s Status) uint32 {
 	return c.moves[s]
 }
 
+// MovesToVerdict is the length of a shortest way from s to a verdict.
+func (c *Contract) MovesToVerdict(s Status) int { return int(c.toVerdict[s]) }
+
 // TowardVerdict is the first move of a shortest way from s to a verdict, or UnknownStatus.
 func (c *Contract) TowardVerdict(s Status) Status {
-	near := c.verdicts
-	for range c.names {
-		wider := near
-		for next := range c.names {
-			if (c.moves[s]&near)>>next&1 != 0 {
-				return Status(next)
-			}
-			if c.moves[next]&near != 0 {
-				wider |= 1 << next
-			}
+	for next := range c.names {
+		if c.moves[s]>>next&1 != 0 && c.toVerdict[next] < c.toVerdict[s] {
+			return Status(next)
 		}
-		near = wider
 	}
 	return UnknownStatus
 }

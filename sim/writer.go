@@ -31,9 +31,14 @@ func (w *World) ticketMoves(actor int) Kinds {
 
 // hasRoom reports whether a ticket can take another event and still have room for its verdict.
 func (w *World) hasRoom(actor int) bool {
-	used := int(w.Store.Records[actor].State.Seq)
+	state := &w.Store.Records[actor].State
+	used := int(state.Seq)
 	if prepared := &w.Prepared[actor]; prepared.Kind != 0 && !w.Judge.Terminal(prepared.Status) {
 		used++
+	}
+	if w.Profile == Feed {
+		// An item brings the verdict no nearer.
+		return used+w.Judge.MovesToVerdict(state.Status) < w.Events
 	}
 	return used+1 < w.Events
 }
