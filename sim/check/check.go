@@ -10,6 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/check/internal/packed"
 	"github.com/sseprove/sseprove/sim/internal/summary"
@@ -49,11 +52,13 @@ func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result
 	result := &report.Result{Command: "check", Subject: scope.Subject.String()}
 	var total packed.Tally
 	var budget sim.Budget
+	var statuses uint32
 	whole := true
 	for i := range plan {
 		s := &search{Options: options, scope: scope, bounds: &plan[i], progress: Progress{Search: i + 1, Searches: len(plan)}}
 		s.run(ctx, result)
 		total.Add(&s.tally)
+		statuses |= s.statuses
 		for hazard, count := range s.bounds.Budget {
 			budget[hazard] = max(budget[hazard], count)
 		}
@@ -63,6 +68,9 @@ func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result
 			}
 			break
 		}
+	}
+	if len(result.Violations)+len(result.Reasons) == 0 {
+		noteUnreached(result, scope.Subject.Contract, statuses)
 	}
 	result.Transitions = total.Transitions
 	summary.Search(result, scope, budget, &total.Fired, &total.Coverage)
@@ -79,4 +87,18 @@ func Run(ctx context.Context, scope *sim.Scope, options Options) (*report.Result
 	}
 	result.Elapsed = time.Since(started)
 	return result.Conclude(), nil
+}
+
+// noteUnreached names the statuses that the bounds left no room for.
+func noteUnreached(result *report.Result, contract *model.Contract, reached uint32) {
+	var names []string
+	for status, name := range contract.Names() {
+		if reached>>status&1 == 0 {
+			names = append(names, name)
+		}
+	}
+	if names != nil {
+		result.Notes = append(result.Notes, fmt.Sprintf("no ticket became %s within these bounds; --profile review --events %d makes every move",
+			english.WordSeries(names, "or"), contract.EventsForEveryMove()))
+	}
 }

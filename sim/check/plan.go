@@ -3,8 +3,10 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 
+	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/check/internal/graph"
 )
@@ -17,8 +19,12 @@ const (
 	maxBudgetBits = 60
 )
 
-// usualBudget is that of a hazard that is named without a number.
-const usualBudget = 1
+// The defaults for what a scope with some bounds leaves open.
+const (
+	// usualBudget is that of a hazard that is named without a number.
+	usualBudget             = 1
+	reviewEvents, feedItems = 2, 2
+)
 
 // A preset is a scope's bounds in one profile.
 type preset struct {
@@ -27,6 +33,11 @@ type preset struct {
 	hazards                  string
 }
 
+const (
+	middleLog, longLog = 5, 11
+	middleHazards      = "disconnect=2,reorder,duplicate,drop,retention"
+)
+
 // complementary are the searches that run when no bound is given. No one search can afford them all.
 var complementary = []preset{
 	// Every hazard at once, on few events.
@@ -34,49 +45,87 @@ var complementary = []preset{
 	{sim.Feed, 3, 1, 1, "all,hide=0,unmount=0"},
 	// Hazards that strike twice, and the first edit.
 	{sim.Review, 2, 1, 1, "disconnect=2,reorder=2,duplicate=2,drop=2,retention=2,crash=2,stall=2,conflict"},
-	{sim.Feed, 5, 1, 1, "disconnect=2,reorder,duplicate,drop,retention"},
+	{sim.Feed, middleLog, 1, 1, middleHazards},
 	// Few hazards, on enough events to cross id 9 to 10.
-	{sim.Feed, 11, 1, 1, "disconnect=2,retention,crash,reload"},
-	{sim.Feed, 11, 1, 1, "disconnect,drop"},
-	{sim.Feed, 11, 1, 1, "reorder,duplicate"},
+	{sim.Feed, longLog, 1, 1, "disconnect=2,retention,crash,reload"},
+	{sim.Feed, longLog, 1, 1, "disconnect,drop"},
+	{sim.Feed, longLog, 1, 1, "reorder,duplicate"},
 	// Two writers, and two users.
 	{sim.Feed, 3, 1, 2, "disconnect,reorder,retention,crash"},
 	{sim.Review, 2, 2, 1, "disconnect,crash,resend,stray,intruder"},
+	{sim.Review, 2, 2, 1, "drop,retention"},
 }
 
 // planFor lists the searches that a scope asks for.
 func planFor(scope *sim.Scope) (plan []sim.Bounds, err error) {
-	for _, profile := range scope.Profiles {
-		for _, p := range presetsFor(scope, profile) {
-			bounds := sim.Bounds{Profile: profile, Events: p.events, Tickets: p.tickets, Writers: p.writers}
-			if bounds.Budget, err = sim.ParseBudget(p.hazards, usualBudget); err != nil {
-				return nil, err
-			}
-			bounds.Budget = scope.Subject.Restrict(bounds.Budget)
-			if err := validate(&bounds); err != nil {
-				return nil, err
-			}
-			plan = append(plan, bounds)
+	for _, p := range presetsFor(scope) {
+		bounds := sim.Bounds{Profile: p.profile, Events: p.events, Tickets: p.tickets, Writers: p.writers}
+		if bounds.Budget, err = sim.ParseBudget(p.hazards, usualBudget); err != nil {
+			return nil, err
 		}
+		bounds.Budget = scope.Subject.Restrict(bounds.Budget)
+		if err := validate(&bounds); err != nil {
+			return nil, err
+		}
+		plan = append(plan, bounds)
 	}
 	return plan, nil
 }
 
-func presetsFor(scope *sim.Scope, profile sim.Profile) (presets []preset) {
-	for _, p := range complementary {
-		if p.profile == profile {
-			presets = append(presets, p)
+func presetsFor(scope *sim.Scope) (presets []preset) {
+	contract, f := scope.Subject.Contract, scope.Subject.Fault
+	if f == nil && scope.Events == 0 && scope.Tickets == 0 && scope.Writers == 0 && scope.Hazards == "" {
+		return defaultsFor(contract, scope.Profiles)
+	}
+	for _, profile := range scope.Profiles {
+		usual := preset{events: max(reviewEvents, contract.EventsForEveryMove()), hazards: "all"}
+		if f != nil {
+			usual = preset{events: f.Events, writers: f.Writers, hazards: f.Hazards}
+		} else if profile == sim.Feed {
+			usual.events = feedItems + contract.MovesToVerdict(model.Initial)
+		}
+		presets = append(presets, preset{
+			profile, cmp.Or(scope.Events, usual.events), cmp.Or(scope.Tickets, 1), cmp.Or(scope.Writers, usual.writers, 1), cmp.Or(scope.Hazards, usual.hazards),
+		})
+	}
+	return presets
+}
+
+// defaultsFor fits the complementary searches to a table of statuses.
+func defaultsFor(contract *model.Contract, profiles []sim.Profile) []preset {
+	presets, shortest := tablePresets(contract, profiles), contract.MovesToVerdict(model.Initial)
+	for _, profile := range profiles {
+		for _, p := range complementary {
+			if p.events == longLog {
+				p.events = max(longLog, feedItems+shortest)
+			}
+			// Any other search would be many times larger on a log that the table makes longer.
+			if p.profile == profile && p.events >= shortest {
+				presets = append(presets, p)
+			}
 		}
 	}
-	usual := preset{events: presets[0].events, hazards: "all"}
-	if f := scope.Subject.Fault; f != nil {
-		usual = preset{events: f.Events, writers: f.Writers, hazards: f.Hazards}
-	} else if scope.Events == 0 && scope.Tickets == 0 && scope.Writers == 0 && scope.Hazards == "" {
-		return presets
+	return presets
+}
+
+// tablePresets take a table of statuses through every move, if the complementary searches would not.
+func tablePresets(contract *model.Contract, profiles []sim.Profile) (presets []preset) {
+	events := contract.EventsForEveryMove()
+	// The feed makes only one of the moves that a status has short of a verdict.
+	forks := bits.OnesCount32(contract.Moves(model.Initial)&^contract.Verdicts()) > 1
+	if events <= reviewEvents && (!forks || slices.Contains(profiles, sim.Review)) {
+		return nil
 	}
-	return []preset{{
-		profile, cmp.Or(scope.Events, usual.events), cmp.Or(scope.Tickets, 1), cmp.Or(scope.Writers, usual.writers, 1), cmp.Or(scope.Hazards, usual.hazards),
-	}}
+	// Between them these have every hazard, and each stays small on a long log.
+	for _, hazards := range []string{
+		"disconnect,retention,crash,reload,conflict", "drop,stall", "reorder,duplicate", "unavailable,resend,stray,intruder,unmount,hide",
+	} {
+		presets = append(presets, preset{sim.Review, events, 1, 1, hazards})
+	}
+	if events <= middleLog {
+		presets = append(presets, preset{sim.Review, events, 1, 1, middleHazards})
+	}
+	return presets
 }
 
 func validate(b *sim.Bounds) error {

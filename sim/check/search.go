@@ -35,6 +35,8 @@ type findings struct {
 	tally packed.Tally
 	// whole says that every state was reached, and liveness judged if it is on.
 	whole bool
+	// statuses is the set of those that a ticket had.
+	statuses uint32
 	// lengths has the steps of each broken safety property's shortest counterexample.
 	lengths   [monitor.NumProperties]int
 	witnesses [monitor.NumProperties]*witness
@@ -99,6 +101,7 @@ func searchPacked[N graph.Node](ctx context.Context, s *search, layout *packed.L
 	bfs := graph.NewSearch(problem)
 	traps, err := reachAll(ctx, s, bfs)
 	reclaim(s.account, bfs.Close)
+	s.statuses = s.parts.Statuses()
 	// What was found before memory ran out can still be shown, since that needs less.
 	if s.tally.Broken != 0 && (err == nil || errors.Is(err, graph.ErrMemory) || errors.Is(err, errEndless)) {
 		return errors.Join(err, findWitnesses(ctx, s, problem, traps))

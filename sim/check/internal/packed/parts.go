@@ -123,6 +123,16 @@ func (p *Parts) save() {
 	}
 }
 
+// Statuses is the set of those that a ticket has had in some state.
+func (p *Parts) Statuses() (held uint32) {
+	for _, s := range p.logs.values {
+		for i := range s.logs {
+			held |= s.logs[i].Held
+		}
+	}
+	return held
+}
+
 // sizes is how many values each part has had.
 func (p *Parts) sizes() []int {
 	sizes := []int{len(p.stores.values)}
