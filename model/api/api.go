@@ -26,6 +26,8 @@ type API struct {
 	cursorHeader, cursorQuery string
 	tokenHeader, tokenCookie  string
 	carriers                  []Carrier
+	// noIDs says that frames have no id line.
+	noIDs bool
 
 	eventFields, submitFields, snapshotFields, itemFields fields
 
@@ -66,7 +68,7 @@ type Response struct {
 	Body   []byte
 }
 
-const jsonType = "application/json"
+const jsonType, lastEventID = "application/json", "Last-Event-ID"
 
 // Default returns the API of the review protocol itself.
 func Default() *API {
@@ -79,7 +81,7 @@ func Default() *API {
 		submitReply: Either, submitBody: []byte("{}"),
 
 		keyHeader:    "Idempotency-Key",
-		cursorHeader: "Last-Event-ID", cursorQuery: "after", carriers: []Carrier{InHeader, InQuery},
+		cursorHeader: lastEventID, cursorQuery: "after", carriers: []Carrier{InHeader, InQuery},
 		tokenHeader: "Authorization", tokenCookie: "token",
 
 		eventFields:    fields{ticket: "ticket", seq: "seq", status: "status", text: "text", replaces: "replaces"},

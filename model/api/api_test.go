@@ -39,6 +39,8 @@ statuses:
   running: [succeeded, failed]
 `
 
+const noIDs = "ids: none\ncursor: {header: none}\n"
+
 var tokens = []string{"secret-1", "secret-2"}
 
 func parse(text string) (*API, error) {
@@ -107,6 +109,22 @@ func TestStreamsAsWritten(t *testing.T) {
 	equal(t, spell(mustParse(t, `done: {event: end, data: bye, stands_for: APPROVED}`), model.StreamRequest, feed(reference)[2]), head+"id: 3|event: end|data: bye||")
 }
 
+func TestOnlyTheMappingExcusesAMissingID(t *testing.T) {
+	const data = `{"ticket":"t1","seq":3,"status":"APPROVED"}`
+	equal(t, spell(mustParse(t, noIDs), model.StreamRequest, feed(Default())[2]), ":200|retry: 1000||data: "+data+"||")
+	for text, want := range map[string]struct{ wrongID, misfit bool }{
+		"ids: seq":               {wrongID: true},
+		"cursor: {header: none}": {misfit: true},
+		"cursor: {query: since}": {misfit: true},
+		noIDs:                    {},
+	} {
+		m, err := mustParse(t, text).NewReader(&model.Request{}).Read(&sse.Event{Type: sse.DefaultType, Data: data})
+		if m.WrongID != want.wrongID || (err != nil) != want.misfit {
+			t.Errorf("%q: got %+v and %v, want %+v", text, m, err, want)
+		}
+	}
+}
+
 func TestTheSentinelOutlivesALostVerdict(t *testing.T) {
 	for _, test := range []struct {
 		mapping           string
@@ -127,7 +145,7 @@ func TestTheSentinelOutlivesALostVerdict(t *testing.T) {
 }
 
 func TestWhatOneSideWritesTheOtherReads(t *testing.T) {
-	for _, text := range []string{"", jobs, `{done: {data: bye, stands_for: APPROVED}, fields: {seq: none, snapshot: {seq: v}}, credentials: {header: none}}`} {
+	for _, text := range []string{"", jobs, noIDs, noIDs + "done: {data: bye, stands_for: APPROVED}", `{done: {data: bye, stands_for: APPROVED}, fields: {seq: none, snapshot: {seq: v}}, credentials: {header: none}}`} {
 		a := mustParse(t, text)
 		decode := func(r *Request) Call {
 			maps.Copy(r.Header, a.Credentials(tokens[1]))
@@ -202,6 +220,10 @@ func TestRefusals(t *testing.T) {
 		"\nstream: GET /reviews/{ticket}":               "line 2: api.stream: two routes answer GET /reviews/{ticket}",
 		"submit: GET /jobs":                             "line 1: api.submit: the method must be POST",
 		"cursor:\n header: none\n query: none":          "line 3: api.cursor.query: the cursor needs",
+		"key: A\nids: none":                             "line 2: api.ids: Last-Event-ID repeats a frame's id",
+		"ids: none\ncursor: {header: last-event-id}":    "line 2: api.cursor.header: Last-Event-ID repeats a frame's id",
+		noIDs + "fields: {seq: none}":                   "line 3: api.fields.seq: with neither ids nor fields.seq",
+		"ids: false":                                    "line 1: api.ids: want seq",
 		"key: authorization":                            "line 1: api.key: the header Authorization already",
 		"fields:\n ticket: job\n status: job.state":     `line 3: api.fields.status: one object cannot hold two fields at "job" and "job.state"`,
 		"fields: {ticket: a.b, status: a}":              "line 1: api.fields.ticket: one object cannot hold",

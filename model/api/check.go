@@ -59,6 +59,10 @@ func (m *mapping) checkCursor() error {
 		return m.refuse([]any{&m.cursorHeader, &m.cursorQuery}, "the cursor needs a header or a query parameter, or no stream can resume")
 	case m.cursorQuery != "" && m.stream.query.Has(m.cursorQuery):
 		return m.refuse([]any{&m.stream, &m.cursorQuery}, "the stream route holds the cursor's parameter %q; leave it out of the route", m.cursorQuery)
+	case m.noIDs && strings.EqualFold(m.cursorHeader, lastEventID):
+		return m.refuse([]any{&m.noIDs, &m.cursorHeader}, "%s repeats a frame's id, and with ids: none there is none; set cursor: {header: none, query: NAME}", lastEventID)
+	case m.noIDs && m.eventFields.seq == "":
+		return m.refuse([]any{&m.noIDs, &m.eventFields.seq}, "with neither ids nor fields.seq, no event says where to resume")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/model/sse"
@@ -192,7 +193,9 @@ func (r *Reader) Read(frame *sse.Event) (m Message, err error) {
 		m.Kind = ExpiredMessage
 	case frame.Type == a.statusEvent || frame.Type == a.itemEvent:
 		m, err = a.readEvent(frame)
-		m.WrongID = (frame.HasID || a.carriers[0] == InHeader) && (!frame.HasID || parseCursor(frame.LastID) != m.Event.Seq)
+		if err == nil {
+			m.WrongID, err = a.checkID(frame, m.Event.Seq)
+		}
 	case frame.HasID && parseCursor(frame.LastID) > r.last:
 		err = errors.New("it has an id of its own, and the mapping has no event of that name")
 	}
@@ -200,6 +203,19 @@ func (r *Reader) Read(frame *sse.Event) (m Message, err error) {
 		r.last, r.pastVerdict = m.Event.Seq, a.contract.Terminal(m.Event.Status)
 	}
 	return m, err
+}
+
+// checkID blames a missing id on the service where resuming needs it, and otherwise on the mapping.
+func (a *API) checkID(frame *sse.Event, seq model.Seq) (wrong bool, err error) {
+	switch {
+	case frame.HasID:
+		return parseCursor(frame.LastID) != seq, nil
+	case a.noIDs:
+		return false, nil
+	case a.carriers[0] == InHeader && strings.EqualFold(a.cursorHeader, lastEventID):
+		return true, nil
+	}
+	return false, errors.New("it has no id line; a service that sends none needs `ids: none`, so that pages are tested without them")
 }
 
 func (r *Reader) readSentinel(frame *sse.Event) Message {

@@ -76,6 +76,7 @@ func (m *mapping) read(root setting.Setting) error {
 			"header": name(m, &m.cursorHeader, headerName, optional),
 			"query":  name(m, &m.cursorQuery, oneLine, optional),
 		}),
+		"ids":         m.readIDs,
 		"credentials": m.readCredentials,
 		"fields":      m.readFields,
 		"events": section(setting.Keys{
@@ -155,6 +156,14 @@ func (m *mapping) readCredentials(s setting.Setting) error {
 		return nil
 	}
 	return s.Section(setting.Keys{"header": name(m, &m.tokenHeader, headerName, optional), "cookie": name(m, &m.tokenCookie, headerName, optional)})
+}
+
+func (m *mapping) readIDs(s setting.Setting) error {
+	text, err := m.value(&m.noIDs, s, optional)
+	if m.noIDs = isNone(s); err == nil && !m.noIDs && text != "seq" {
+		err = fmt.Errorf("want seq, if each frame's id line is its seq, or none, not %q", text)
+	}
+	return err
 }
 
 func (m *mapping) readSubmitReply(s setting.Setting) error {

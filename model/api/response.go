@@ -118,7 +118,9 @@ func (w *Writer) Frame(frame *model.Frame) Part {
 		out.Type = wireType(a.statusEvent)
 	}
 	if frame.Kind == model.EventFrame {
-		out.ID = strconv.Itoa(int(e.Seq))
+		if !a.noIDs {
+			out.ID = strconv.Itoa(int(e.Seq))
+		}
 		if e.Kind == model.StatusEvent && a.contract.Terminal(e.Status) {
 			if w.verdict = e.Status != a.done.standsFor; !w.verdict {
 				out.Type, out.Data = wireType(a.done.event), a.done.data

@@ -29,6 +29,7 @@ func (p *Part) Reads(spelling model.Spelling) [][]byte {
 }
 
 // Cut is the part's body up to a point in its last frame, which must carry an event.
+// Without an id line, AfterID is after the frame's first line.
 func (p *Part) Cut(spelling model.Spelling, point model.CutPoint) []byte {
 	body, before := p.spell(spelling), *p
 	before.Frames = p.Frames[:len(p.Frames)-1]

@@ -12,6 +12,7 @@ api:
   snapshot: none
   append: none
   cursor: {header: none, query: starting_after}
+  ids: none
   credentials: {cookie: none}
   events: {ticket: response.created, status: response.status, item: response.delta}
   fields:
