@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -101,8 +102,10 @@ func ParseBudget(text string, usual uint8) (Budget, error) {
 			for h := range budget {
 				budget[h] = count
 			}
-		case name == "none" && !hasNumber:
-			budget = Budget{}
+		case name == "none":
+			if strings.TrimSpace(text) != name {
+				return Budget{}, errors.New(`the hazards "none" cannot have a number, or be in a list with others`)
+			}
 		default:
 			return Budget{}, suggest.Unknown("hazard", name, append(HazardNames(), "all", "none"))
 		}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,11 @@ func (s *Scope) Budget(usual uint8) (Budget, error) {
 		hazards = "all"
 	}
 	budget, err := ParseBudget(hazards, usual)
-	return s.Subject.Restrict(budget), err
+	restricted := s.Subject.Restrict(budget)
+	if restricted == (Budget{}) && budget != restricted {
+		return restricted, fmt.Errorf("no hazard of %q can fire here: split needs a page, and retention a client that can get a snapshot", hazards)
+	}
+	return restricted, err
 }
 
 // Flags select the scope's subject and properties on a command line.

@@ -8,34 +8,29 @@ import (
 
 // ticketMoves is what writers, retention and intruders can do to a ticket, budgets aside.
 func (w *World) ticketMoves(actor int) Kinds {
-	record := &w.Store.Records[actor]
-	kinds := Kinds(1 << Intrude)
-	if record.Expired < record.State.Seq {
-		kinds |= 1 << Expire
-	}
+	record, verdicts := &w.Store.Records[actor], w.Judge.Verdicts()
 	moves := w.Judge.Moves(record.State.Status)
-	if moves&w.Judge.Verdicts() != 0 {
-		kinds |= 1 << Decide
+	decides := flag(moves&verdicts != 0)
+	hasOther := flag(moves&^verdicts != 0) | flag(w.Profile == Feed)
+	// A status that no verdict can follow gets its next event even without room.
+	appends := flag(moves != 0) & (flag(w.hasRoom(actor))&hasOther | (decides ^ 1))
+	writes, prepared := appends<<Append|decides<<Decide, flag(w.Prepared[actor].Kind != 0)
+	staged := writes << (Prepare - Append) * (flag(w.Writers > 1) &^ prepared)
+	return writes | staged | prepared<<Commit | flag(record.Expired < record.State.Seq)<<Expire | 1<<Intrude
+}
+
+// flag is 1 or 0. Arithmetic on it takes the place of branches that a random schedule makes unpredictable.
+func flag(condition bool) Kinds {
+	if condition {
+		return 1
 	}
-	if moves != 0 && w.hasRoom(actor) && (w.Profile == Feed || moves&^w.Judge.Verdicts() != 0) || moves != 0 && !kinds.Has(Decide) {
-		kinds |= 1 << Append
-	}
-	switch {
-	case w.Prepared[actor].Kind != 0:
-		kinds |= 1 << Commit
-	case w.Writers > 1:
-		kinds |= kinds & (1<<Append | 1<<Decide) << (Prepare - Append)
-	}
-	return kinds
+	return 0
 }
 
 // hasRoom reports whether a ticket can take another event and still have room for its verdict.
 func (w *World) hasRoom(actor int) bool {
-	state := &w.Store.Records[actor].State
-	used := int(state.Seq)
-	if prepared := &w.Prepared[actor]; prepared.Kind != 0 && !w.Judge.Terminal(prepared.Status) {
-		used++
-	}
+	state, prepared := &w.Store.Records[actor].State, &w.Prepared[actor]
+	used := int(state.Seq) + int(flag(prepared.Kind != 0)&^flag(w.Judge.Terminal(prepared.Status)))
 	if w.Profile == Feed {
 		// An item brings the verdict no nearer.
 		return used+w.Judge.MovesToVerdict(state.Status) < w.Events

@@ -188,6 +188,7 @@ const repeatEvery = 64
 // runBatch returns nil if it is interrupted.
 func (p *pool) runBatch(ctx context.Context, k *walker, batch uint64) *tally {
 	w, t := k.world, &tally{}
+	k.interrupted = ctx.Err
 	w.Judge.Coverage, w.Fired = monitor.Coverage{}, [sim.NumHazards]uint64{}
 	for i := batch * p.batch; i < p.count && i-batch*p.batch < p.batch && t.err == nil; i++ {
 		number := p.first + i*p.stride

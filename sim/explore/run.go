@@ -16,6 +16,8 @@ type walker struct {
 	seed   uint64
 	// porcupine is false only where a benchmark measures the monitors alone.
 	porcupine bool
+	// interrupted, if set, is asked now and then during a long run.
+	interrupted func() error
 
 	scheduler scheduler
 	healer    sim.Healer
@@ -57,6 +59,9 @@ func (k *walker) run(number uint64, record *[]trace.Step) (steps int, digest uin
 			w.Apply(a)
 		}
 		digest = (bits.RotateLeft64(digest, 23) ^ fingerprint(w, a)) * 0x9E3779B97F4A7C15
+		if steps%1024 == 1023 && k.interrupted != nil && w.Err == nil {
+			w.Err = k.interrupted()
+		}
 	}
 	if k.porcupine && w.Judge.Broken == 0 && w.Err == nil {
 		k.runner.History.Judge(false)

@@ -19,6 +19,8 @@ type scheduler struct {
 	// hazardRate is the chance in 256 that a step is a hazard, once calm steps have passed.
 	hazardRate uint64
 	calm, left int
+	// actor keeps the floor for turn more steps, or until it has nothing to do.
+	actor, turn int
 	aims
 
 	moves   sim.Moves
@@ -72,6 +74,7 @@ func (s *scheduler) start(seed, run uint64, l *limits) {
 	// Budgets are small, so without a calm start a late moment would never meet a hazard.
 	s.calm = s.below(typical) * int(draw>>4&1)
 	s.drawAims(draw>>5, l)
+	s.turn = 0
 	s.left = typical/2 + s.below(2*typical)
 }
 
@@ -104,8 +107,11 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		wanted = sim.HazardKinds
 	}
 	actors := w.Actors()
-	actor := int(draw >> 8 & 0xFFFFFF * uint64(actors) >> 24)
+	if s.turn--; s.turn < 0 {
+		s.actor, s.turn = int(draw>>12&0xFFFFF*uint64(actors)>>20), int(draw>>8&15)
+	}
 	for range actors {
+		actor := s.actor
 		w.Enabled(actor, &s.moves)
 		// The verdict waits until the ticket has had the run's number of events.
 		if s.moves.Own.Has(sim.Append) && w.Profile == sim.Feed {
@@ -118,8 +124,8 @@ func (s *scheduler) next(w *sim.World, a *sim.Action) bool {
 		if s.pick(w, actor, wanted, draw>>32, a) || (wanted == sim.HazardKinds || draw&3 == 0) && s.pick(w, actor, ^wanted, draw>>32, a) {
 			return true
 		}
-		if actor++; actor == actors {
-			actor = 0
+		if s.actor++; s.actor == actors {
+			s.actor = 0
 		}
 	}
 	return false
