@@ -164,13 +164,14 @@ func (p *pool) finish(batch uint64, t *tally) {
 	for p.merged < p.end && p.waiting[p.merged] != nil {
 		p.total.add(p.waiting[p.merged])
 		delete(p.waiting, p.merged)
-		switch p.merged++; {
+		p.merged++
+		switch spent := p.total.steps - p.cleanSteps; {
 		case p.total.broken == 0:
 			p.cleanSteps = p.total.steps
+		case spent > stepsAfterFailure || p.scope.Subject.Page && spent > pageStepsAfterFailure:
+			p.end = p.merged
 		case !p.scope.Subject.Page:
 			p.end = min(p.end, p.merged+batchesAfterFailure)
-		case p.total.steps-p.cleanSteps > pageStepsAfterFailure:
-			p.end = p.merged
 		}
 	}
 	if p.Progress != nil {
@@ -179,8 +180,8 @@ func (p *pool) finish(batch uint64, t *tally) {
 }
 
 // batchesAfterFailure go on looking, for other properties and for a shorter way to break each.
-// A page that is stuck takes minutes of virtual time in every run, so for pages it is steps that count.
-const batchesAfterFailure, pageStepsAfterFailure = 48, 8000
+// A client that is stuck makes every run long, so steps count too.
+const batchesAfterFailure, stepsAfterFailure, pageStepsAfterFailure = 48, 1_000_000, 8000
 
 // repeatEvery is how often a run of a user's client is made twice, to see that it is deterministic.
 const repeatEvery = 64

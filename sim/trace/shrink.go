@@ -30,6 +30,10 @@ func (r *Runner) shrink(steps []Step, p monitor.Property) ([]Step, bool) {
 		return nil, false
 	}
 	s := shrinker{runner: r, property: p, best: taken}
+	// Healing finishes what a prefix starts, and on a short log it is quick.
+	for size := LongStory; p == monitor.Converges && size < len(s.best); size *= 2 {
+		s.accept(s.best[:size])
+	}
 	s.keepOnePage()
 	for size := len(s.best) / 2; size > 1; size /= 2 {
 		s.removeRuns(size)
@@ -199,6 +203,11 @@ func plainer(steps []Step, i int) (options []Step) {
 	}
 	if step.Event.Kind == model.EditEvent {
 		option(func(s *Step) { s.Event.Kind, s.Event.Replaces = model.ItemEvent, 0 })
+	}
+	if step.Event.Kind == model.StatusEvent && step.Kind <= sim.Decide && Profile(steps) == sim.Feed {
+		option(func(s *Step) {
+			s.Kind, s.Event = sim.Append, model.Event{Kind: model.ItemEvent, Text: model.NewText("a")}
+		})
 	}
 	if variantNames[step.Kind] != nil && step.Variant > 0 {
 		option(func(s *Step) { s.Variant = 0 })
