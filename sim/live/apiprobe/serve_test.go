@@ -191,6 +191,28 @@ func TestTheHeaderMustWinOverTheQuery(t *testing.T) {
 	}
 }
 
+// plainText sends streams under the wrong type.
+type plainText struct{ http.ResponseWriter }
+
+func (w plainText) WriteHeader(status int) {
+	w.Header().Set("Content-Type", "text/plain")
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w plainText) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func TestAStreamOfTheWrongTypeIsNamed(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"", "submit_reply: stream"} {
+		server := reference(t, serve.Options{})
+		url := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { server.ServeHTTP(plainText{w}, r) }))
+		result := run(t, Options{URL: url, API: mapping(t, text)})
+		if result.Verdict != report.Inconclusive || !strings.Contains(result.Reasons[0], `Content-Type "text/plain"`) {
+			t.Error(show(result))
+		}
+	}
+}
+
 // rewriter changes what a handler writes, a write at a time.
 type rewriter struct {
 	http.ResponseWriter

@@ -1,6 +1,8 @@
 package apiprobe
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -136,7 +138,13 @@ func (s *session) receive(ctx context.Context, st *stream, arrivals chan<- arriv
 		return broken
 	}
 	defer response.Body.Close()
-	if st.status != http.StatusOK || !sse.IsStream(response.Header.Get("Content-Type")) {
+	if contentType := response.Header.Get("Content-Type"); st.status != http.StatusOK || !sse.IsStream(contentType) {
+		// Its body may never end, and waiting for that would look like a stream that idles.
+		if st.owesStream(response) {
+			s.doubt("%s was answered 200 with Content-Type %.60q, not %s, which EventSource refuses; set that header, or check the route in the mapping",
+				st.what, s.redact(contentType), sse.MediaType)
+			return misfit
+		}
 		if s.readBody(&st.exchange, response); !st.asked.Kind.Submits() && s.API.SaysExpired(st.status) {
 			return expired
 		}
@@ -162,6 +170,20 @@ func (s *session) receive(ctx context.Context, st *stream, arrivals chan<- arriv
 		}
 	}
 	return end
+}
+
+// owesStream reports whether nothing but a stream would do as this answer. A submit may get JSON instead, under any type.
+func (st *stream) owesStream(response *http.Response) bool {
+	if st.status != http.StatusOK || st.pastLog || st.request.Header.Get("Accept") != sse.MediaType {
+		return false
+	}
+	if !st.asked.Kind.Submits() {
+		return true
+	}
+	body := bufio.NewReader(response.Body)
+	response.Body = io.NopCloser(body)
+	first, err := body.Peek(1)
+	return err == nil && !bytes.ContainsAny(first, "{ \t\r\n")
 }
 
 // waits are the lengths of time that can end the reading of a stream.
