@@ -136,6 +136,11 @@ func (a *API) DecodeSnapshot(body []byte) (State, error) {
 	return state, cmp.Or(seqErr, statusErr)
 }
 
+// DecodeSnapshotTicket reads the name of the ticket that a snapshot is of, or "" if the mapping has no such field.
+func (a *API) DecodeSnapshotTicket(body []byte) (string, error) {
+	return a.snapshotFields.ticket.optionalName(body, "fields.snapshot.ticket")
+}
+
 // DecodeAppended reads the seq that an append was given. A reply need not say.
 func (a *API) DecodeAppended(body []byte) (seq model.Seq, ok bool) {
 	seq, err := cmp.Or(a.eventFields.seq, a.snapshotFields.seq).number(body)
@@ -240,8 +245,10 @@ func (a *API) readEvent(frame *sse.Event) (Message, error) {
 	if err := a.readChange(data, isItem, &m.Event); err != nil {
 		return m, err
 	}
-	m.Ticket, _ = a.eventFields.ticket.name(data)
 	var err error
+	if m.Ticket, err = a.eventFields.ticket.optionalName(data, "fields.ticket"); err != nil {
+		return m, err
+	}
 	id := parseCursor(frame.LastID)
 	switch {
 	case a.eventFields.seq != "":

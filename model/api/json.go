@@ -50,6 +50,14 @@ func (f field) name(object []byte) (string, error) {
 	return f.text(object)
 }
 
+// optionalName requires a name unless the mapping's key is none: simulated replies have one, so a page may rely on it.
+func (f field) optionalName(object []byte, key string) (string, error) {
+	if name, _ := f.name(object); name != "" || f == "" {
+		return name, nil
+	}
+	return "", fmt.Errorf("the field %q names no ticket; set %s, which may be none", f, key)
+}
+
 // number also reads digits in a string, which is how some services write 64-bit integers.
 func (f field) number(object []byte) (model.Seq, error) {
 	value, _ := f.get(object)

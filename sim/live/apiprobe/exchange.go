@@ -40,6 +40,8 @@ type appended struct {
 type snapshot struct {
 	exchange
 	api.State
+	// names is the ticket that it says it is of, if it says.
+	names string
 }
 
 func (x *exchange) outgoing() client.Request {
@@ -187,7 +189,10 @@ func (s *session) snapshot(ctx context.Context, t *ticket) {
 		return
 	}
 	var err error
-	if got.State, err = s.API.DecodeSnapshot(got.body); err != nil {
+	if got.State, err = s.API.DecodeSnapshot(got.body); err == nil {
+		got.names, err = s.API.DecodeSnapshotTicket(got.body)
+	}
+	if err != nil {
 		s.doubt("a snapshot does not fit the mapping: %v; %s", err, s.outcome(&got.exchange))
 		return
 	}

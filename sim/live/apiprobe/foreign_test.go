@@ -37,6 +37,7 @@ type queue struct {
 	quirk string
 	mu    sync.Mutex
 	jobs  map[string]*job
+	turns map[string]int
 }
 
 type job struct {
@@ -47,7 +48,7 @@ type job struct {
 func (j *job) over() bool { return j.state == "ok" || j.state == "failed" }
 
 func newQueue(quirk string) http.Handler {
-	q, mux := &queue{quirk: quirk, jobs: map[string]*job{}}, http.NewServeMux()
+	q, mux := &queue{quirk: quirk, jobs: map[string]*job{}, turns: map[string]int{}}, http.NewServeMux()
 	mux.HandleFunc("POST /base/jobs", q.submit)
 	mux.HandleFunc("PUT /base/jobs/{id}/log", q.owned(q.append))
 	mux.HandleFunc("GET /base/jobs/{id}/log", q.owned(q.stream))
@@ -78,6 +79,13 @@ func (q *queue) owned(next func(http.ResponseWriter, *http.Request, *job)) http.
 			http.Redirect(w, r, "/login", http.StatusSeeOther)
 		case j == nil && q.quirk == "tells which jobs exist":
 			w.WriteHeader(http.StatusNotFound)
+		case strings.HasPrefix(q.quirk, "404") && (j == nil || who != j.owner):
+			w.WriteHeader(http.StatusNotFound)
+			fmt.Fprintf(w, "no %s at %s; request %s, %s, host %s", r.PathValue("id"), r.URL, strings.Map(letter, rand.Text()),
+				time.Now().Format(time.RFC1123), []string{"east", "west"}[q.turn(who)%2])
+			if j != nil && q.quirk == "404 in other words" {
+				fmt.Fprint(w, ": not yours")
+			}
 		case j == nil:
 			w.WriteHeader(http.StatusForbidden)
 		case who != "" && who != j.owner && (q.quirk != "publishes finished jobs" || !q.isOver(j)):
@@ -88,6 +96,16 @@ func (q *queue) owned(next func(http.ResponseWriter, *http.Request, *job)) http.
 			next(w, r, j)
 		}
 	}
+}
+
+func letter(c rune) rune { return 'a' + c%26 }
+
+// turn counts a user's refusals.
+func (q *queue) turn(who string) int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.turns[who]++
+	return q.turns[who]
 }
 
 // answered is a response whose status has been set.
@@ -175,11 +193,17 @@ func TestAServiceInAnotherStylePasses(t *testing.T) {
 	}
 }
 
+func TestA404ThatEchoesAndVariesIsNoLeak(t *testing.T) {
+	t.Parallel()
+	wantPass(t, probeQueue(t, "404 with details", queueMapping, ample), "persist-before-push submit-once heartbeat")
+}
+
 func TestItsBugsAreCaught(t *testing.T) {
 	t.Parallel()
 	for quirk, property := range map[string]string{
 		"needs no credentials":          "owner-only",
 		"tells which jobs exist":        "owner-only",
+		"404 in other words":            "owner-only",
 		"publishes finished jobs":       "owner-only",
 		"refuses, and goes on with GET": "owner-only",
 		"refuses, and goes on with PUT": "owner-only",
@@ -221,6 +245,14 @@ func TestMadeUpNamesKeepTheirForm(t *testing.T) {
 	} {
 		if got := madeUpName(name); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestALongerMadeUpNameMayBeMalformed(t *testing.T) {
+	for name, want := range map[string]bool{"42": true, "t1": true, "job_17": true, "0f8fad5bd9cb469f": true, "job-0017": false, "abcdef12": false} {
+		if keepsForm(name) != want {
+			t.Errorf("%s: want %v", name, want)
 		}
 	}
 }

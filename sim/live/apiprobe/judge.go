@@ -35,6 +35,7 @@ func (s *session) judge() *report.Result {
 	}
 	for _, t := range s.tickets {
 		j.judgeIntrusions(t)
+		j.judgeSnapshotNames(t)
 		j.hideSecrets(t)
 		slices.SortFunc(t.streams, func(a, b *stream) int { return cmp.Compare(a.call, b.call) })
 		if !j.fitsMapping(t) {
@@ -55,6 +56,24 @@ func (s *session) judge() *report.Result {
 	}
 	j.checkAppendsWereTaken()
 	return j.result()
+}
+
+// judgeSnapshotNames blames the mapping for a name that is no ticket's, since the field may hold some other id.
+func (j *judgement) judgeSnapshotNames(t *ticket) {
+	for _, got := range t.snapshots {
+		switch {
+		case got.names == "" || got.names == t.name:
+		case j.isTicket(got.names):
+			j.Break(monitor.Linearizable, "its snapshot says that it is of the ticket %.60q", j.redact(got.names))
+			j.blame(t, evidence{exchange: &got.exchange})
+		default:
+			j.doubt("a snapshot of ticket %s has the name %.60q in it; check fields.snapshot.ticket in the mapping", j.nameOf(t), j.redact(got.names))
+		}
+	}
+}
+
+func (j *judgement) isTicket(name string) bool {
+	return slices.ContainsFunc(j.tickets, func(t *ticket) bool { return t.name == name })
 }
 
 // hideSecrets comes before any text is compared, since messages quote and shorten texts.
@@ -87,7 +106,7 @@ func (j *judgement) fitsMapping(t *ticket) bool {
 			own, stranger = own || f.Event.Ticket == t.id, cmp.Or(stranger, f.Ticket)
 		}
 	}
-	if !own && stranger != "" && !slices.ContainsFunc(j.tickets, func(other *ticket) bool { return other.name == stranger }) {
+	if !own && stranger != "" && !j.isTicket(stranger) {
 		j.doubt("no event of ticket %s has that name in it, and one has %.60q; check fields.ticket in the mapping", j.nameOf(t), j.redact(stranger))
 		return false
 	}

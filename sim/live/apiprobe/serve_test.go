@@ -230,6 +230,10 @@ func TestWrongSpellingsAreCaught(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ from, to, want string }{
 		{`id: \d+\n`, "", "does not have that seq as its id"},
+		{`^\{"ticket":"t\d+"(.*"items")`, `{"ticket":"t1"$1`, "its snapshot says that it is of the ticket"},
+		{`^\{"ticket":"t\d+"(.*"items")`, `{"ticket":"row-7"$1`, "has the name"},
+		{`^\{"ticket":"t\d+",(.*"items")`, `{$1`, "set fields.snapshot.ticket"},
+		{`(id: \d+\n[^{]*)\{"ticket":"t\d+",`, `$1{`, "set fields.ticket"},
 		{`\{"id":\d+`, `{"id":0`, "so an edit would miss it"},
 		{`"items":.*`, `"items":[]}`, "no order of events has room for this: snapshot"},
 		{`(id: 3\n[^{]*)\{"ticket":"t1"(.*\n\n)`, `$0$1{"ticket":"theirs"$2`, "sent an event of ticket"},

@@ -22,6 +22,8 @@ type intrusion struct {
 	text      model.Text
 	// unknown is the status that the same request got for a ticket that does not exist, or 0.
 	unknown int
+	// unknownBody is that answer's body, if it has the same status and is worded differently time after time.
+	unknownBody *string
 }
 
 // intrusions lists a request for every route.
@@ -57,11 +59,8 @@ func (s *session) intrude(ctx context.Context, t *ticket) {
 				}
 				return
 			}
-			if x.refusedOddly() {
-				control := exchange{user: x.user, request: x.forTicket(madeUpName(t.name))}
-				if s.peek(ctx, &control); !control.transient() {
-					x.unknown = control.status
-				}
+			if !x.succeeded() {
+				s.compareWithUnknown(ctx, &x, t.name)
 			}
 			t.update(func() { t.intrusions = append(t.intrusions, &x) })
 		}
@@ -105,6 +104,11 @@ func (j *judgement) judgeIntrusions(t *ticket) {
 			j.Break(monitor.OwnerOnly, "a stranger was answered %d, but with the ticket's data in the body", x.status)
 		case x.text != (model.Text{}) && t.streamed(x.text):
 			j.Break(monitor.OwnerOnly, "a stranger's append was answered %d, but reached the owner's streams", x.status)
+		case x.unknownBody != nil && keepsForm(t.name):
+			j.Break(monitor.OwnerOnly, "a stranger's %d has the body %.120q, and %.120q for a ticket that does not exist, so anyone can tell which tickets do",
+				x.status, j.redact(string(x.body)), j.redact(*x.unknownBody))
+		case x.unknownBody != nil:
+			j.note("a stranger's %d is worded differently for a made-up ticket. Whether that tells which tickets exist is not known, since the made-up name may be malformed", x.status)
 		case !x.refusedOddly() || x.unknown == x.status:
 		case x.unknown == http.StatusNotFound:
 			j.Break(monitor.OwnerOnly, "a stranger was answered %d, and 404 for a ticket that does not exist, so anyone can tell which tickets do", x.status)
