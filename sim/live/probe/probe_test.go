@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -148,6 +149,21 @@ func TestOddButCorrectServersPass(t *testing.T) {
 				t.Error(show(result))
 			}
 		})
+	}
+}
+
+func TestALossAmongTheFirstEventsIsNoPass(t *testing.T) {
+	for _, encoding := range []string{"identity", "gzip"} {
+		for _, lost := range [][]int{{1}, {2}, {1, 2}} {
+			f := &fake{period: 700 * ms, send: func(c *conn, n int) {
+				if c.header != "" || c.r.Header.Get("Accept-Encoding") != encoding || !slices.Contains(lost, n) {
+					c.event(n)
+				}
+			}}
+			if result := probeFake(t, f, Options{}); result.Verdict == report.Pass {
+				t.Errorf("the %s stream lost %v: %s", encoding, lost, show(result))
+			}
+		}
 	}
 }
 

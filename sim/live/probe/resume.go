@@ -60,6 +60,8 @@ func (j *judgement) judgeResume() {
 	if j.twinDeparts() {
 		return
 	}
+	j.doubtEarlyLoss(j.witness, j.gzip)
+	j.doubtEarlyLoss(j.gzip, j.witness)
 	exacts := j.count(func(a attempt) bool { return a.outcome == exact })
 	replays := j.count(func(a attempt) bool { return a.outcome == exact && a.replayed() })
 	if replays == 0 {
@@ -100,6 +102,24 @@ func (j *judgement) twinDeparts() bool {
 	j.violate(resumeExact, j.gzip, "The server sends different events to two streams that stay open side by side; the second accepts gzip. "+
 		j.departure("After "+j.quote(a.cursor)+", the second", a), everyStream)
 	return true
+}
+
+// doubtEarlyLoss finds an event that one of the two long streams got while both were open, and the other passed over
+// before twinDeparts has a place to compare from. It is no proof: a slow server may have had the event before the other opened.
+func (j *judgement) doubtEarlyLoss(got, other *stream) {
+	if j.buffered || j.hasNotice(other, event{}) {
+		return
+	}
+	var nextShared moment
+	for _, e := range slices.Backward(got.events) {
+		if other.has(e.id) {
+			nextShared = e.at
+		} else if e.at > max(got.answered, other.answered)+linger && e.at+together < nextShared {
+			j.doubt(fmt.Sprintf("two streams without a cursor were open side by side, and only one got the event %s. "+
+				"The server lost it, or was slow to send it and had it before the other opened: run the probe once more", j.quote(e.id)))
+			return
+		}
+	}
 }
 
 // comparesAsText fits a departure that the order of ids as text predicts, on a stream with nothing that it forbids.
