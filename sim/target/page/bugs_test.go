@@ -7,6 +7,7 @@ import (
 
 	"github.com/sseprove/sseprove/sim/explore"
 	"github.com/sseprove/sseprove/sim/internal/needs"
+	"github.com/sseprove/sseprove/sim/report"
 	"github.com/sseprove/sseprove/sim/setup"
 )
 
@@ -55,6 +56,16 @@ var plantedBugs = map[string]struct {
 	"the token is in the URL":            {eventSourceExample, "no-secret-in-url", []string{"?after=${cursor}", "?after=${cursor}&token=${token}"}},
 }
 
+// findByDefault tries the first of the default's runs alone, which mostly spares the search for a shorter failure.
+func findByDefault(t *testing.T, options setup.Options, property string) *report.Violation {
+	t.Helper()
+	result := run(t, options, explore.Options{Runs: 48})
+	if violationOf(result, property) == nil {
+		result = run(t, options, explore.Options{})
+	}
+	return requireViolation(t, result, property)
+}
+
 func TestPlantedBugsAreFoundWithDefaultFlags(t *testing.T) {
 	t.Parallel()
 	for name, bug := range plantedBugs {
@@ -62,7 +73,7 @@ func TestPlantedBugsAreFoundWithDefaultFlags(t *testing.T) {
 			t.Parallel()
 			options := edit(t, bug.example, bug.oldNew...)
 			options.Profile = "feed"
-			requireViolation(t, run(t, options, explore.Options{}), bug.breaks)
+			findByDefault(t, options, bug.breaks)
 		})
 	}
 }
@@ -76,14 +87,14 @@ func withPackages(t *testing.T, page string) setup.Options {
 }
 
 func TestFetchEventSourceLosesAnEventThatIsCut(t *testing.T) {
-	v := requireViolation(t, run(t, withPackages(t, "lost-event.js"), explore.Options{}), "resume-from-cursor")
+	v := findByDefault(t, withPackages(t, "lost-event.js"), "resume-from-cursor")
 	if !slices.Equal(v.Hazards, []string{"disconnect"}) {
 		t.Errorf("it needs %v", v.Hazards)
 	}
 }
 
 func TestFetchEventSourceRepeatsThePost(t *testing.T) {
-	requireViolation(t, run(t, withPackages(t, "repeated-post.js"), explore.Options{}), "no-resubmit")
+	findByDefault(t, withPackages(t, "repeated-post.js"), "no-resubmit")
 }
 
 func TestTheEventSourcePackageLosesNothingUnderDisconnect(t *testing.T) {

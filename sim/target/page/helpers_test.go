@@ -45,15 +45,24 @@ func requirePass(t *testing.T, result *report.Result) {
 	}
 }
 
-// requireViolation requires a property, or any of several with | between them.
+// violationOf finds a property, or any of several with | between them.
+func violationOf(result *report.Result, property string) *report.Violation {
+	for i, v := range result.Violations {
+		if slices.Contains(strings.Split(property, "|"), v.Property) {
+			return &result.Violations[i]
+		}
+	}
+	return nil
+}
+
 func requireViolation(t *testing.T, result *report.Result, property string) *report.Violation {
 	t.Helper()
-	i := slices.IndexFunc(result.Violations, func(v report.Violation) bool { return slices.Contains(strings.Split(property, "|"), v.Property) })
-	if i < 0 || len(result.Reasons) > 0 {
+	v := violationOf(result, property)
+	if v == nil || len(result.Reasons) > 0 {
 		t.Fatalf("%v, without %s: %v %+v", result.Verdict, property, result.Reasons, result.Violations)
 	}
-	t.Logf("%d runs, %d steps", result.Runs, result.Violations[i].Steps)
-	return &result.Violations[i]
+	t.Logf("%d runs, %d steps", result.Runs, v.Steps)
+	return v
 }
 
 // edit copies an example's folder, replacing each of the old texts by the new one after it.
