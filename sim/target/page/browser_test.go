@@ -57,7 +57,7 @@ func TestAPageThatCannotBeJudgedIsInconclusiveAndSaysWhy(t *testing.T) {
 		"endless renders":   {mount(`for (let cursor = 0; ; cursor++) render({ cursor })`), "requests, renders and errors in one step"},
 		"exits":             {mount(process + ".exit(7)"), "exit status 7"},
 		"writes to stdout":  {mount(process + `.stdout.write("hello\n")`), `printed "hello" to stdout`},
-		"sleeps for ever":   {mount("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)"), "the page hung"},
+		"sleeps for ever":   {mount("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)"), "the page hung.*a retry with no delay"},
 		"differs each time": {mount(`Object.runs = (Object.runs ?? 0) + 1; setTimeout(() => {}, 1000 * Object.runs)`), "not deterministic"},
 	} {
 		t.Run(name, func(t *testing.T) {

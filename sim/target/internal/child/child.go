@@ -35,6 +35,8 @@ type Config struct {
 	Env []string
 	// Patience overrides the default.
 	Patience time.Duration
+	// Flushes says that the program is known to flush each answer.
+	Flushes bool
 }
 
 // Process is a running child. Only Close is safe for concurrent use.
@@ -117,6 +119,8 @@ func (p *Process) Ask(line []byte) ([]byte, error) {
 	answered := p.answers.Scan()
 	p.watchdog.Stop()
 	switch {
+	case p.hung.Load() && p.config.Flushes:
+		return nil, p.Fail(fmt.Sprintf("hung: it gave no answer in %v (an endless loop, or a retry with no delay?)", patience))
 	case p.hung.Load():
 		return nil, p.Fail(fmt.Sprintf("hung: it gave no answer in %v (an endless loop, or output that was not flushed?)", patience))
 	case answered:

@@ -84,7 +84,7 @@ func (h *Host) Start(config child.Config, first []byte) (*child.Process, []byte,
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, nil, err
 	}
-	config.Argv = append(append([]string{h.node}, config.Argv...), file.Name())
+	config.Argv, config.Flushes = append(append([]string{h.node}, config.Argv...), file.Name()), true
 	process, err := child.Start(config)
 	if err != nil {
 		return nil, nil, err
