@@ -59,8 +59,8 @@ func nthStatus(set uint32, n int32) model.Status {
 	return model.Status(bits.TrailingZeros32(set))
 }
 
-// feedTexts repeat often, and have characters of two, three and four bytes.
-var feedTexts = [...]model.Text{model.NewText("a"), model.NewText("b"), model.NewText("c"), model.NewText("é€🙂")}
+// feedTexts repeat often. One has characters of two, three and four bytes, and spaces that a client must keep.
+var feedTexts = [...]model.Text{model.NewText("a"), model.NewText("b"), model.NewText("c"), model.NewText(" é€🙂 ")}
 
 // A roll chooses a feed event: its low two bits the text, the next three the kind, the rest the item to edit.
 const (
