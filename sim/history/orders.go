@@ -11,7 +11,7 @@ type orders struct {
 	byRank  []*Op
 }
 
-const maxPatternBundles, maxPatterns = 32, 1 << 16
+const maxPatternBundles, maxPatterns = 32, 1 << 14
 
 // describe sets the pattern of a folded history, and reports whether it is short enough to have one.
 func (o *orders) describe(f *folder) bool {
