@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/check/internal/graph"
@@ -64,10 +63,7 @@ func (s *search) reportViolations(w *sim.World, result *report.Result) {
 		if err != nil {
 			result.Reasons = append(result.Reasons, fmt.Sprintf("a schedule of %d steps broke %v, but %v", len(found.actions), property, err))
 		}
-		if f := s.scope.Subject.Fault; v != nil && f != nil && f.CaughtBy == v.Property {
-			// A reader who asked for a fault looks for its own property first.
-			result.Violations = slices.Insert(result.Violations, 0, *v)
-		} else if v != nil {
+		if v != nil {
 			result.Violations = append(result.Violations, *v)
 		}
 	}

@@ -1,10 +1,8 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/sseprove/sseprove/sim/monitor"
 	"github.com/sseprove/sseprove/sim/report"
@@ -37,19 +35,6 @@ func (e *exploration) explain(total *tally, result *report.Result) {
 	if err := k.world.Close(); err != nil {
 		result.Reasons = append(result.Reasons, err.Error())
 	}
-	if f := e.scope.Subject.Fault; f != nil {
-		// A reader who asked for a fault looks for its own property first.
-		slices.SortStableFunc(result.Violations, func(a, b report.Violation) int {
-			return cmp.Compare(rank(a.Property == f.CaughtBy), rank(b.Property == f.CaughtBy))
-		})
-	}
-}
-
-func rank(first bool) int {
-	if first {
-		return 0
-	}
-	return 1
 }
 
 // counterexample shrinks the first failure and, while the story stays long, the next ones too.

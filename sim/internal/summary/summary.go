@@ -31,6 +31,10 @@ func Properties(r *report.Result, on monitor.Set, coverage *monitor.Coverage) {
 // Search fills in what a search covered. A user's client that never showed a ticket has not
 // passed, whatever the server did.
 func Search(r *report.Result, scope *sim.Scope, budget sim.Budget, fired *[sim.NumHazards]uint64, coverage *monitor.Coverage) {
+	if f := scope.Subject.Fault; f != nil {
+		// A reader who asked for a fault looks for its own property first.
+		putFirst(r.Violations, f.CaughtBy)
+	}
 	Properties(r, scope.Properties, coverage)
 	for h := range sim.NumHazards {
 		if budget[h] > 0 {
@@ -46,6 +50,14 @@ func Search(r *report.Result, scope *sim.Scope, budget sim.Budget, fired *[sim.N
 	}
 	if len(r.Violations) == 0 && len(r.Reasons) == 0 && scope.Subject.Open != nil && !judgedClient(scope.Properties, coverage) {
 		r.Reasons = append(r.Reasons, NoClientProperty)
+	}
+}
+
+func putFirst(violations []report.Violation, property string) {
+	if at := slices.IndexFunc(violations, func(v report.Violation) bool { return v.Property == property }); at > 0 {
+		first := violations[at]
+		copy(violations[1:], violations[:at])
+		violations[0] = first
 	}
 }
 
