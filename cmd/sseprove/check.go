@@ -28,7 +28,7 @@ each other. With any of them it runs just those bounds. A hazard without a numbe
   sseprove check --reducer src/review.ts --profile feed --events 6 --hazards disconnect=2,reorder`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			scope, err := world.scope()
+			_, scope, err := world.resolve()
 			if err != nil {
 				return err
 			}

@@ -73,11 +73,6 @@ func (f *scopeFlags) resolve() (gate.Target, *sim.Scope, error) {
 	return target, scope, nil
 }
 
-func (f *scopeFlags) scope() (*sim.Scope, error) {
-	_, scope, err := f.resolve()
-	return scope, err
-}
-
 // complete offers names for a flag, or for the last entry of its list.
 func complete(cmd *cobra.Command, flag string, names []string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -3,6 +3,8 @@ package trace
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/report"
@@ -68,7 +70,7 @@ func (t *teller) tellPush() {
 		did = append(did, "takes its next step on "+t.link()+", and sends nothing")
 		t.draw(report.ServerLane, report.ServerLane, "", "sends nothing")
 	}
-	t.say("the server %s", joinAnd(did))
+	t.say("the server %s", english.WordSeries(did, "and"))
 }
 
 // deliveries describes the frames in the inbox. The last is drawn with fate.
@@ -79,7 +81,7 @@ func (t *teller) deliveries(fate report.Fate) string {
 		t.draw(report.NetworkLane, report.PageLane, "", frames[i])
 	}
 	t.told.Arrows[len(t.told.Arrows)-1].Fate = fate
-	return joinAnd(frames)
+	return english.WordSeries(frames, "and")
 }
 
 var spellings = []string{

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/sseprove/sseprove/model"
 	"github.com/sseprove/sseprove/sim"
 	"github.com/sseprove/sseprove/sim/monitor"
@@ -174,7 +176,7 @@ func (t *teller) tellReaction(seen *monitor.Page) {
 	}
 	if len(closed) > 0 {
 		t.expect("aborts %d", len(closed))
-		did = append(did, "closes its "+joinAnd(closed))
+		did = append(did, "closes its "+english.WordSeries(closed, "and"))
 	}
 	if output.Thrown != nil {
 		did = append(did, fmt.Sprintf("throws %q", output.Thrown.Error()))
@@ -182,9 +184,9 @@ func (t *teller) tellReaction(seen *monitor.Page) {
 	switch {
 	case did == nil:
 	case strings.HasPrefix(t.told.Text, t.who+" ") || t.step.Kind == sim.Timer:
-		t.say("; it %s", joinAnd(did))
+		t.say("; it %s", english.WordSeries(did, "and"))
 	default:
-		t.say("; %s %s", t.who, joinAnd(did))
+		t.say("; %s %s", t.who, english.WordSeries(did, "and"))
 	}
 	for _, note := range output.Notes {
 		t.say(" [%s]", note)
@@ -203,12 +205,4 @@ func describeRequest(r *model.Request) string {
 		return "opens a stream with no cursor"
 	}
 	return fmt.Sprintf("opens a stream after seq %d", r.Cursor)
-}
-
-func joinAnd(parts []string) string {
-	last := len(parts) - 1
-	if last == 0 {
-		return parts[0]
-	}
-	return strings.Join(parts[:last], ", ") + " and " + parts[last]
 }
