@@ -74,14 +74,14 @@ func (p *player) skip(step Step) {
 	}
 }
 
-// judgeHistory asks porcupine, unless a monitor has already said the same thing more plainly.
+// judgeHistory asks porcupine, unless it has refuted the history already, or a monitor has said the same thing more plainly.
 func (p *player) judgeHistory() {
-	if p.World.Err == nil && (p.Broken&^monitor.SetOf(monitor.Linearizable) == 0 || p.trace.Breaks.Has(monitor.Linearizable)) {
+	found := &p.breaks[monitor.Linearizable]
+	wanted := p.Broken&^monitor.SetOf(monitor.Linearizable) == 0 || p.trace.Breaks.Has(monitor.Linearizable)
+	if wanted && p.World.Err == nil && found.History == "" {
 		page := p.History.Judge(true)
 		p.noteBreaks()
-		if page != "" && p.breaks[monitor.Linearizable].History == "" {
-			p.breaks[monitor.Linearizable].History = page
-		}
+		found.History = page
 	}
 }
 
